@@ -1,4 +1,4 @@
-/** One file's part of a diff. Bytes of a name that are not UTF-8 appear in `path` as U+FFFD, and escaped in `patch`. */
+/** One file's part of a diff. Bytes that are not UTF-8 appear as U+FFFD, so compare content by blob id. */
 export interface FileChange {
   path: string;
   /** The same as `path` unless the file was renamed. */

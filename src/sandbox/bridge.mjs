@@ -2,7 +2,7 @@
 // It reads its orders from stdin, writes "ready" or a cause to stdout, and closes stdout to let the launcher go on.
 
 // Importing a built-in module evaluates all of its lazy exports, which every sandbox would wait for.
-const { closeSync, readFileSync, writeSync } = process.getBuiltinModule("node:fs");
+const { closeSync, openSync, readFileSync, writeSync } = process.getBuiltinModule("node:fs");
 const { connect, createServer } = process.getBuiltinModule("node:net");
 
 /**
@@ -22,6 +22,8 @@ try {
   writeSync(1, error instanceof Error ? error.message : String(error));
 }
 closeSync(1);
+// Fill the gap, or the next socket would be taken for stdout.
+openSync("/dev/null", "w");
 
 /**
  * @param {Forward} route

@@ -8,8 +8,12 @@ import type { Ending, Outcome, RunOptions } from "./spec.js";
 /** What the launcher writes to descriptor 3 just before the command runs. Anything else there is why it did not. */
 export const STARTED = "started";
 
-// Node hands a child sockets, on which `echo > /dev/stderr` fails. The two `cat`s turn them into real pipes.
-const THROUGH_PIPES = 'exec "$@" > >(exec cat 3>&- 4>&- 5>&-) 2> >(exec cat >&2 3>&- 4>&- 5>&-)';
+// Node hands a child sockets, on which `echo > /dev/stderr` fails, so two `cat`s turn them into real pipes.
+// Descriptors that Camus itself inherited stay outside.
+const THROUGH_PIPES = `
+exec > >(exec cat 3>&- 4>&- 5>&-) 2> >(exec cat >&2 3>&- 4>&- 5>&-)
+cd /proc/self/fd && for fd in *; do ((fd > 5)) && exec {fd}>&-; done
+cd / && exec "$@"`;
 
 type Stdio = [stdin: Duplex, stdout: Duplex, stderr: Duplex, launcher: Duplex, args: Duplex, info: Duplex];
 
