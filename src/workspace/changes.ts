@@ -1,0 +1,89 @@
+import type { FileChange } from "../../schemas/change.js";
+import { type Git, OutputTooLarge, type RawName, readable, revision } from "./git.js";
+
+const MAX_FILES = 10_000;
+const MAX_PATCH_MIB = 48;
+const STATUSES: Record<string, FileChange["status"]> = { A: "added", D: "deleted", R: "renamed" };
+
+export class DiffTooLarge extends Error {
+  override readonly name = "DiffTooLarge";
+}
+
+export interface RawChange {
+  letter: string;
+  oldPath: RawName;
+  path: RawName;
+  oldMode: string;
+  mode: string;
+  oldBlob: string;
+  blob: string;
+}
+
+/** Every file that differs between two commits or trees, with its patch. */
+export async function listChanges(git: Git, from: string, to: string): Promise<FileChange[]> {
+  const changes = await rawChanges(git, from, to, "--find-renames");
+  if (changes.length > MAX_FILES) {
+    throw new DiffTooLarge(`The change touches ${changes.length} files, and Camus reads at most ${MAX_FILES}.`);
+  }
+  if (changes.length === 0) return [];
+  const sections = await patchSections(git, from, to);
+  let next = 0;
+  const described = changes.map((change) => {
+    // Git prints a change of type, such as file to symlink, as a deletion and then an addition.
+    const count = change.letter === "T" ? 2 : 1;
+    next += count;
+    return describe(change, sections.slice(next - count, next));
+  });
+  if (next !== sections.length) throw new Error(`The patch of ${from}..${to} does not match its list of files`);
+  return described;
+}
+
+export async function rawChanges(
+  git: Git,
+  from: string,
+  to: string,
+  renames: "--find-renames" | "--no-renames",
+): Promise<RawChange[]> {
+  const records = await git.records(["diff-tree", "-r", "-z", "--raw", renames, revision(from), revision(to), "--"]);
+  const changes: RawChange[] = [];
+  let next = 0;
+  const take = (): string => records[next++] ?? "";
+  while (next < records.length) {
+    const [oldMode = "", mode = "", oldBlob = "", blob = "", status = ""] = take().slice(1).split(" ");
+    const letter = status.charAt(0);
+    const oldPath = take();
+    changes.push({ letter, oldPath, path: letter === "R" ? take() : oldPath, oldMode, mode, oldBlob, blob });
+  }
+  return changes;
+}
+
+async function patchSections(git: Git, from: string, to: string): Promise<string[]> {
+  try {
+    const args = ["diff-tree", "-r", "--patch", "--full-index", "--find-renames", from, to, "--"];
+    const { stdout } = await git.run(args, { maxBytes: MAX_PATCH_MIB * 1024 ** 2 });
+    // Not a multiline pattern: that would also split after a carriage return inside a file's content.
+    return stdout.toString().split(/(?<=\n)(?=diff --git )/);
+  } catch (error) {
+    if (!(error instanceof OutputTooLarge)) throw error;
+    throw new DiffTooLarge(`The diff is larger than ${MAX_PATCH_MIB} MiB, the most that Camus reads.`);
+  }
+}
+
+function describe(change: RawChange, sections: string[]): FileChange {
+  const patch = sections.join("");
+  const hunks = sections.map((section) => section.slice(section.indexOf("\n@@ "))).join("");
+  const unlessAbsent = (value: string): string | null => (/^0+$/.test(value) ? null : value);
+  return {
+    path: readable(change.path),
+    oldPath: readable(change.oldPath),
+    status: STATUSES[change.letter] ?? "modified",
+    oldMode: unlessAbsent(change.oldMode),
+    mode: unlessAbsent(change.mode),
+    oldBlob: unlessAbsent(change.oldBlob),
+    blob: unlessAbsent(change.blob),
+    binary: patch.includes("\nBinary files "),
+    patch,
+    added: hunks.match(/\n\+/g)?.length ?? 0,
+    removed: hunks.match(/\n-/g)?.length ?? 0,
+  };
+}

@@ -1,0 +1,114 @@
+import { join, resolve } from "node:path";
+import type { Sandbox } from "../sandbox/sandbox.js";
+import { Cache, digest } from "./cache.js";
+import { revision } from "./git.js";
+import { Inspector } from "./inspection.js";
+import { copyLayer, extractLayer, type Layer, layerAt } from "./layer.js";
+import type { Mirror } from "./mirror.js";
+import { MirrorStore } from "./mirror-store.js";
+import { PristineTrees } from "./pristine.js";
+import { Scratch, touch } from "./scratch.js";
+import { type Checkout, WorkingTree } from "./working-tree.js";
+
+export type { Snapshot } from "./inspection.js";
+export type { Layer } from "./layer.js";
+export type { Checkout } from "./working-tree.js";
+
+const CACHE_CEILING_BYTES = 20 * 1024 ** 3;
+
+/** Mirrors, checkouts and dependency layers, all under the data folder. */
+export class Workspaces {
+  private readonly scratch: Scratch;
+  private readonly cache: Cache;
+  private readonly mirrors: MirrorStore;
+  private readonly trees: PristineTrees;
+  private readonly inspector: Inspector;
+
+  /** Of `hostEnv`, git gets the proxy and CA settings and nothing else. */
+  constructor(
+    dataDir: string,
+    private readonly sandbox: Sandbox,
+    hostEnv: NodeJS.ProcessEnv = {},
+  ) {
+    const root = resolve(dataDir, "workspaces");
+    this.scratch = new Scratch(root);
+    this.cache = new Cache(join(root, "cache"), this.scratch);
+    this.mirrors = new MirrorStore(join(root, "mirrors"), this.scratch, hostEnv);
+    this.trees = new PristineTrees(this.cache, sandbox);
+    this.inspector = new Inspector(sandbox, this.scratch);
+  }
+
+  async mirror(repoId: number): Promise<Mirror> {
+    return this.mirrors.open(repoId);
+  }
+
+  checkout(mirror: Mirror, commit: string, { layer }: { layer?: Layer } = {}): Promise<Checkout> {
+    return this.open(mirror, commit, { layer, keepsHome: layer !== undefined });
+  }
+
+  /**
+   * The layer for `key`, built by `install` unless it exists or is being built. Null if `install` returns false.
+   * An `owner` keeps it to one run; without one, every run of the repository shares it.
+   */
+  async layer(
+    mirror: Mirror,
+    commit: string,
+    { key, owner }: { key: string; owner: string | null },
+    install: (checkout: Checkout) => Promise<boolean>,
+  ): Promise<Layer | null> {
+    const id = `${mirror.repoId}-${digest(key)}`;
+    const dir =
+      this.cache.find(layerPrefix(null) + id) ??
+      (await this.cache.obtain(layerPrefix(owner) + id, async (folder) => {
+        const checkout = await this.open(mirror, commit, { keepsHome: true });
+        try {
+          if (!(await install(checkout))) return false;
+          await extractLayer(checkout, layerAt(folder));
+          return true;
+        } finally {
+          await checkout.dispose();
+        }
+      }));
+    return dir ? layerAt(dir) : null;
+  }
+
+  /** Deletes the layers of a run that has ended. */
+  async release(owner: string): Promise<void> {
+    for (const name of this.cache.names(layerPrefix(owner))) this.cache.drop(name);
+  }
+
+  /** Deletes what dead processes left, and what has been unused for longest once the caches pass their ceiling. */
+  async sweep(ceilingBytes = CACHE_CEILING_BYTES): Promise<void> {
+    await this.scratch.sweep();
+    await this.cache.evict(ceilingBytes);
+    await this.mirrors.sweep();
+  }
+
+  private async open(
+    mirror: Mirror,
+    wanted: string,
+    options: { layer?: Layer; keepsHome: boolean },
+  ): Promise<WorkingTree> {
+    const ids = await mirror.git.line(["rev-parse", `${revision(wanted)}^{commit}`, `${wanted}^{tree}`]);
+    const [commit = "", tree = ""] = ids.split("\n");
+    const folder = this.scratch.create();
+    try {
+      if (options.layer) {
+        touch(options.layer.dir);
+        this.cache.hold(options.layer.dir, folder);
+        if (!this.sandbox.overlays) await copyLayer(options.layer, folder);
+      }
+      const pristine = this.sandbox.overlays
+        ? await this.trees.cached(mirror, tree, folder)
+        : await this.trees.writeInto(folder, mirror, tree);
+      return new WorkingTree({ folder, mirror, commit, pristine, ...options }, this.inspector, this.scratch);
+    } catch (error) {
+      this.scratch.discard(folder);
+      throw error;
+    }
+  }
+}
+
+function layerPrefix(owner: string | null): string {
+  return `layer-${owner === null ? "shared" : digest(owner)}-`;
+}

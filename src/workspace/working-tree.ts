@@ -1,0 +1,106 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { HOME, type Mount, WORKSPACE } from "../sandbox/sandbox.js";
+import type { RawName } from "./git.js";
+import { gitMounts, writeGitDir } from "./git-dir.js";
+import type { Inspector, Snapshot, Subject } from "./inspection.js";
+import type { Layer } from "./layer.js";
+import type { Mirror } from "./mirror.js";
+import { copyIndex, type Pristine, trackedFolders } from "./pristine.js";
+import type { Scratch } from "./scratch.js";
+import { ignorePattern, survey } from "./survey.js";
+
+/** Git matches every tracked file against every path that it is given, so a long list is coarsened to folders. */
+const MAX_TOUCHED_PATHS = 300;
+
+export interface Checkout {
+  /** `/workspace` and a throwaway git directory whose HEAD is the commit; with a layer, the home folder too. */
+  mounts(access: "read" | "write"): Mount[];
+  /** The files as they are now, less ignored ones and the layer's, as a tree in the mirror. */
+  snapshot(): Promise<Snapshot>;
+  /** The tracked files that commands changed or deleted. */
+  modified(): Promise<string[]>;
+  dispose(): Promise<void>;
+}
+
+export interface Parts {
+  /** A scratch folder. Its `files` and `home` take the writes: as upper folders, or as whole copies. */
+  folder: string;
+  mirror: Mirror;
+  commit: string;
+  pristine: Pristine;
+  layer?: Layer;
+  /** Whether what commands write to the home folder is kept. */
+  keepsHome: boolean;
+}
+
+export class WorkingTree implements Checkout {
+  readonly files: string;
+  readonly home: string;
+  private readonly overlaid: boolean;
+  private readonly excluded: RawName[];
+
+  constructor(
+    readonly parts: Parts,
+    private readonly inspector: Inspector,
+    private readonly scratch: Scratch,
+  ) {
+    const { folder, commit, pristine, layer } = parts;
+    this.files = join(folder, "files");
+    this.home = join(folder, "home");
+    this.overlaid = pristine.lower.length > 0;
+    this.excluded = layer ? survey(layer.files, trackedFolders(pristine)).leaves.map(ignorePattern) : [];
+    for (const path of [this.files, this.home].flatMap((upper) => [upper, `${upper}-work`])) {
+      mkdirSync(path, { recursive: true });
+    }
+    writeGitDir(join(folder, "throwaway"), commit, this.excluded);
+    copyIndex(pristine.gitDir, join(folder, "throwaway"));
+  }
+
+  mounts(access: "read" | "write"): Mount[] {
+    const { folder, mirror, layer, keepsHome } = this.parts;
+    return [
+      this.workspace(access),
+      ...gitMounts(join(folder, "throwaway"), mirror),
+      ...(keepsHome ? [stack(this.overlaid && layer ? [layer.home] : [], this.home, HOME, "write")] : []),
+    ];
+  }
+
+  async snapshot(): Promise<Snapshot> {
+    const subject = this.subject();
+    return subject ? this.inspector.snapshot(subject) : { kind: "tree", tree: this.parts.pristine.tree };
+  }
+
+  async modified(): Promise<string[]> {
+    const subject = this.subject();
+    return subject ? this.inspector.modified(subject) : [];
+  }
+
+  async dispose(): Promise<void> {
+    this.scratch.discard(this.parts.folder);
+  }
+
+  private workspace(access: "read" | "write"): Mount {
+    const { pristine, layer } = this.parts;
+    // The layer lies at the bottom, so that it can never hide a tracked file.
+    const lower = this.overlaid && layer ? [layer.files, ...pristine.lower] : pristine.lower;
+    return stack(lower, this.files, WORKSPACE, access);
+  }
+
+  /** Null when nothing was written. */
+  private subject(): Subject | null {
+    const { mirror, pristine } = this.parts;
+    const touched = this.overlaid
+      ? survey(this.files, trackedFolders(pristine), MAX_TOUCHED_PATHS)
+      : { leaves: ["."], entered: [] };
+    if (touched.leaves.length + touched.entered.length === 0) return null;
+    const upper = this.overlaid ? this.files : null;
+    return { mirror, pristine, view: this.workspace("read"), upper, touched, excluded: this.excluded };
+  }
+}
+
+function stack(lower: string[], top: string, to: string, access: "read" | "write"): Mount {
+  if (lower.length === 0) return { kind: access, from: top, to };
+  if (access === "read") return { kind: "overlay", lower: [...lower, top], writes: "refused", to };
+  return { kind: "overlay", lower, writes: { upper: top, work: `${top}-work` }, to };
+}
