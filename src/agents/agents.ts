@@ -1,0 +1,136 @@
+import { request } from "undici";
+import { NO_USAGE, type Vendor } from "../../schemas/usage.js";
+import { GATEWAY_URL, type Mount, type Sandbox } from "../sandbox/sandbox.js";
+import { ANTHROPIC } from "./anthropic-api.js";
+import { versionOf } from "./binaries.js";
+import type { AgentCall, AgentResult, ClaudeCall } from "./call.js";
+import { ClaudeTranscript, claudeInvocation } from "./claude.js";
+import { PLACEHOLDER_KEY, type Setting } from "./cli.js";
+import { CodexTranscript, codexInvocation, MAX_CODEX_PROMPT } from "./codex.js";
+import type { Upstream } from "./gateway.js";
+import { readImage } from "./images.js";
+import { jsonSchemaOf } from "./json-schema.js";
+import { OPENAI } from "./openai-api.js";
+import { type Outage, refused, unreachable } from "./outages.js";
+import { openOutbound } from "./outbound.js";
+import { CLI_HOME, type CliRun, runCli } from "./run-cli.js";
+
+export type { AgentCall, AgentResult, ClaudeCall, Seen } from "./call.js";
+export type { Fault, Outage } from "./outages.js";
+
+const SILENCE_MS = 5 * 60_000;
+const KEY_CHECK_MS = 10_000;
+/** A repository's `env` is for its own commands; these names would steer Claude itself. */
+const CLAUDE_SETTING = /^(CLAUDE|ANTHROPIC_|BUN_OPTIONS$|BUN_BE_BUN$)/;
+
+export interface Account {
+  key: string;
+  /** The vendor's own address if absent. */
+  baseUrl?: string;
+}
+
+export interface AgentsOptions {
+  sandbox: Sandbox;
+  dataDir: string;
+  anthropic: Account;
+  openai: Account;
+  /** How long a vendor may send nothing. */
+  silenceMs?: number;
+  /** Read for the host's proxy and certificate settings. */
+  env?: NodeJS.ProcessEnv;
+}
+
+/** `untested` is for a custom endpoint that cannot list its models. */
+export type KeyCheck = { kind: "accepted" } | { kind: "untested" } | Outage;
+
+/** Runs the pinned Claude Code and Codex in the sandbox. A model's failure is a result, never an exception. */
+export class Agents {
+  readonly versions: Record<Vendor, string> = { claude: versionOf("claude"), codex: versionOf("codex") };
+  readonly endpoints: Record<Vendor, "stock" | "custom">;
+  private readonly upstreams: Record<Vendor, Upstream>;
+
+  constructor(private readonly options: AgentsOptions) {
+    const shared = { dispatcher: openOutbound(options.env ?? {}), silenceMs: options.silenceMs ?? SILENCE_MS };
+    const upstream = (api: Upstream["api"], { key, baseUrl }: Account): Upstream => ({
+      ...shared,
+      api,
+      key: key.trim(),
+      baseUrl: (baseUrl?.trim() || api.stockUrl).replace(/\/+$/, ""),
+    });
+    const endpoint = ({ api, baseUrl }: Upstream): "stock" | "custom" =>
+      baseUrl === api.stockUrl ? "stock" : "custom";
+    this.upstreams = { claude: upstream(ANTHROPIC, options.anthropic), codex: upstream(OPENAI, options.openai) };
+    this.endpoints = { claude: endpoint(this.upstreams.claude), codex: endpoint(this.upstreams.codex) };
+  }
+
+  async claude<T>(call: ClaudeCall<T>): Promise<AgentResult<T>> {
+    const { access, registrySocket, services } = call;
+    const env = Object.fromEntries(Object.entries(call.env ?? {}).filter(([name]) => !CLAUDE_SETTING.test(name)));
+    const mounts = access === "read" ? call.mounts.map(readOnly) : call.mounts;
+    return this.run(call, {
+      vendor: "claude",
+      invocation: claudeInvocation(await settingOf(call), access),
+      transcript: new ClaudeTranscript(),
+      spec: { mounts, env, registrySocket, services },
+    });
+  }
+
+  /** Nothing that Codex writes to a mount reaches the host. */
+  async codex<T>(call: AgentCall<T>): Promise<AgentResult<T>> {
+    if (call.prompt.length > MAX_CODEX_PROMPT) {
+      const error = { code: "context_length_exceeded", message: `the prompt is over ${MAX_CODEX_PROMPT} characters.` };
+      return { ...refused(OPENAI, { status: null, error, retryAfterMs: null }), usage: NO_USAGE, ms: 0 };
+    }
+    return this.run(call, {
+      vendor: "codex",
+      invocation: codexInvocation(await settingOf(call), "/var/tmp"),
+      transcript: new CodexTranscript(),
+      spec: { mounts: call.mounts.map(readOnly) },
+    });
+  }
+
+  /** Asks the vendor for its list of models, which costs nothing. */
+  async checkKey(vendor: Vendor): Promise<KeyCheck> {
+    const { api, key, baseUrl, dispatcher } = this.upstreams[vendor];
+    try {
+      const { statusCode: status, body } = await request(baseUrl + api.modelsPath, {
+        headers: { ...api.versionHeaders, ...api.authorize(key) },
+        dispatcher,
+        signal: AbortSignal.timeout(KEY_CHECK_MS),
+      });
+      await body.dump();
+      if (status === 200) return { kind: "accepted" };
+      return status === 404 ? { kind: "untested" } : refused(api, { status, error: {}, retryAfterMs: null });
+    } catch (error) {
+      const { code } = error as { code?: unknown };
+      return unreachable(api, typeof code === "string" ? code : "it never answered");
+    }
+  }
+
+  private run<T>(call: AgentCall<T>, run: CliRun): Promise<AgentResult<T>> {
+    const { sandbox, dataDir } = this.options;
+    return runCli(call, run, { sandbox, dataDir, upstream: this.upstreams[run.vendor] });
+  }
+}
+
+async function settingOf<T>(call: AgentCall<T>): Promise<Setting> {
+  return {
+    prompt: call.prompt,
+    instructions: call.instructions,
+    jsonSchema: jsonSchemaOf(call.schema),
+    model: call.model,
+    effort: call.effort ?? null,
+    session: call.session,
+    workspace: call.cwd,
+    images: (await Promise.all((call.images ?? []).map(readImage))).filter((image) => image !== null),
+    home: CLI_HOME,
+    baseUrl: GATEWAY_URL,
+    key: PLACEHOLDER_KEY,
+  };
+}
+
+function readOnly(mount: Mount): Mount {
+  if (mount.kind !== "overlay") return { ...mount, kind: "read" };
+  if (typeof mount.writes === "string") return mount;
+  return { ...mount, lower: [...mount.lower, mount.writes.upper], writes: "discarded" };
+}

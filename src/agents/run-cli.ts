@@ -1,0 +1,97 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { Vendor } from "../../schemas/usage.js";
+import { HOME, type Mount, type Sandbox, type SandboxSpec } from "../sandbox/sandbox.js";
+import { binaryOf } from "./binaries.js";
+import type { AgentCall, AgentEnding, AgentResult } from "./call.js";
+import type { Invocation, Transcript } from "./cli.js";
+import { conclude } from "./conclude.js";
+import { Gateway, type Halt, type Upstream } from "./gateway.js";
+import { processFailed } from "./outages.js";
+
+const NAMES = { claude: "Claude Code", codex: "Codex" };
+const PROGRAM_FOLDER = "/run/camus/cli";
+const MAX_ACTIVITY = 200;
+/** A command may rightly print nothing for longer than a vendor may. */
+const PATIENCE = 3;
+
+/** In the sandbox's throwaway home, so that no run can leave settings for the next. */
+export const CLI_HOME = `${HOME}/.cli`;
+
+export interface CliRun {
+  vendor: Vendor;
+  invocation: Invocation;
+  transcript: Transcript;
+  spec: Omit<SandboxSpec, "cwd">;
+}
+
+export interface Host {
+  sandbox: Sandbox;
+  dataDir: string;
+  upstream: Upstream;
+}
+
+/** Runs a CLI in the sandbox, behind a gateway of its own. */
+export async function runCli<T>(call: AgentCall<T>, run: CliRun, host: Host): Promise<AgentResult<T>> {
+  const began = performance.now();
+  const { vendor, invocation, transcript, spec } = run;
+  const name = NAMES[vendor];
+  const { folder, program } = binaryOf(vendor);
+  const halted = new AbortController();
+  const halt = (reason: Halt): void => halted.abort(reason);
+  const gateway = new Gateway(host.upstream, call, halt);
+  const server = await gateway.listen(host.dataDir);
+
+  const quietMs = PATIENCE * host.upstream.silenceMs;
+  const watchdog = setTimeout(() => {
+    if (gateway.busy) watchdog.refresh();
+    else halt(processFailed(`${name} was silent for ${Math.round(quietMs / 1000)} s.`));
+  }, quietMs);
+  const onLine = (line: string): void => {
+    watchdog.refresh();
+    for (const activity of transcript.read(line)) {
+      call.onActivity?.(activity.slice(0, MAX_ACTIVITY).replace(/[\s\p{Cc}]+/gu, " "));
+    }
+  };
+  const stop = (): void => halted.abort(call.signal?.reason);
+  call.signal?.addEventListener("abort", stop);
+
+  let outcome: Awaited<ReturnType<Sandbox["run"]>> | undefined;
+  try {
+    const home = await furnishHome(invocation, server.dir, join(call.stateDir, vendor));
+    call.signal?.throwIfAborted();
+    outcome = await host.sandbox.run(
+      [join(PROGRAM_FOLDER, program), ...invocation.args],
+      {
+        ...spec,
+        mounts: [...spec.mounts, { kind: "read", from: folder, to: PROGRAM_FOLDER }, ...home],
+        cwd: invocation.cwd,
+        env: { ...spec.env, ...invocation.env },
+        gatewaySocket: server.socket,
+      },
+      { timeoutMs: call.timeoutMs, signal: halted.signal, input: invocation.stdin, onLine },
+    );
+  } catch (error) {
+    if (call.signal?.aborted || !halted.signal.aborted) throw error;
+  } finally {
+    clearTimeout(watchdog);
+    call.signal?.removeEventListener("abort", stop);
+    await server.close();
+  }
+  call.signal?.throwIfAborted();
+  // The gateway may object to the last reply after the CLI has already accepted it.
+  const ending: AgentEnding<T> =
+    outcome && !halted.signal.aborted
+      ? conclude(call.schema, { name, outcome, transcript, gateway })
+      : (halted.signal.reason as Halt);
+  return { ...ending, usage: gateway.usage, ms: Math.round(performance.now() - began) };
+}
+
+async function furnishHome({ files, sessions }: Invocation, scratch: string, kept: string): Promise<Mount[]> {
+  await mkdir(kept, { recursive: true });
+  const placed = Object.entries(files).map(async ([name, content]): Promise<Mount> => {
+    await writeFile(join(scratch, name), content);
+    return { kind: "read", from: join(scratch, name), to: join(CLI_HOME, name) };
+  });
+  return [{ kind: "write", from: kept, to: join(CLI_HOME, sessions) }, ...(await Promise.all(placed))];
+}
