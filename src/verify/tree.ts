@@ -1,0 +1,60 @@
+import { posix } from "node:path";
+
+/** The files of one commit. Paths are relative to the repository's root, which is ".". */
+export class Tree {
+  private readonly searches = new Map<string, string[]>();
+
+  constructor(
+    readonly id: string,
+    /** Each file's blob id. */
+    readonly blobs: ReadonlyMap<string, string>,
+    private readonly readBlob: (blob: string) => Promise<string>,
+  ) {}
+
+  has(path: string): boolean {
+    return this.blobs.has(path);
+  }
+
+  /** The file's text, or "" if there is no such file. */
+  async read(path: string): Promise<string> {
+    const blob = this.blobs.get(path);
+    return blob ? this.readBlob(blob) : "";
+  }
+
+  /** The paths that match, at any depth under `folder`. */
+  find(pattern: RegExp, folder = "."): string[] {
+    const found = this.searches.get(`${pattern}`) ?? [...this.blobs.keys()].filter((path) => pattern.test(path));
+    this.searches.set(`${pattern}`, found);
+    return found.filter((path) => isInside(path, folder));
+  }
+
+  hasFolder(folder: string): boolean {
+    for (const path of this.blobs.keys()) if (isInside(path, folder)) return true;
+    return false;
+  }
+
+  /** The closest file with one of these names, in `folder` or above it. */
+  nearest(folder: string, ...names: string[]): string | undefined {
+    return upwards(folder)
+      .flatMap((above) => names.map((name) => posix.join(above, name)))
+      .find((path) => this.has(path));
+  }
+}
+
+/** A folder and those above it, ending with the root. */
+export function upwards(folder: string): string[] {
+  const parent = posix.dirname(folder);
+  return parent === folder ? [folder] : [folder, ...upwards(parent)];
+}
+
+export function isInside(path: string, folder: string): boolean {
+  return folder === "." || (path.startsWith(folder) && path[folder.length] === "/");
+}
+
+/** The paths that were added, deleted or changed. */
+export function changedPaths(before: Tree, after: Tree): string[] {
+  const changed: string[] = [];
+  for (const [path, blob] of before.blobs) if (after.blobs.get(path) !== blob) changed.push(path);
+  for (const path of after.blobs.keys()) if (!before.has(path)) changed.push(path);
+  return changed;
+}

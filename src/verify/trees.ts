@@ -1,0 +1,71 @@
+import { LRUCache } from "lru-cache";
+import { revision } from "../workspace/git.js";
+import type { Mirror } from "../workspace/mirror.js";
+import { Tree } from "./tree.js";
+
+const KEPT_PATHS = 200_000;
+const KEPT_MS = 10 * 60_000;
+
+/** Reads commits from mirrors, and remembers the last few. */
+export class Trees {
+  private readonly recent = new LRUCache<string, Tree, { mirror: Mirror; commit: string }>({
+    max: 32,
+    maxSize: KEPT_PATHS,
+    sizeCalculation: (tree) => Math.min(KEPT_PATHS, tree.blobs.size + 1),
+    ttl: KEPT_MS,
+    ttlAutopurge: true,
+    ignoreFetchAbort: true,
+    fetchMethod: (_key, _stale, { context }) => readTree(context.mirror, context.commit),
+  });
+
+  of(mirror: Mirror, commit: string): Promise<Tree> {
+    return this.recent.forceFetch(`${mirror.git.dir} ${commit}`, { context: { mirror, commit } });
+  }
+}
+
+async function readTree(mirror: Mirror, commit: string): Promise<Tree> {
+  const [id, { stdout }] = await Promise.all([
+    mirror.treeOf(commit),
+    mirror.git.run(["ls-tree", "-r", "-z", revision(commit)]),
+  ]);
+  const blobs = new Map<string, string>();
+  // Each record is "MODE blob ID\tPATH", in fixed columns.
+  for (const record of stdout.toString().split("\0")) {
+    if (record.startsWith("blob", 7)) blobs.set(record.slice(53), record.slice(12, 52));
+  }
+  return new Tree(id, blobs, blobReader(mirror));
+}
+
+/** Blobs that are asked for together come from one git process. */
+function blobReader(mirror: Mirror): (blob: string) => Promise<string> {
+  const known = new LRUCache<string, string>({ maxSize: 2 ** 20, sizeCalculation: (text) => text.length + 100 });
+  let next: { wanted: Set<string>; texts: Promise<Map<string, string>> } | undefined;
+  const gather = async (wanted: Set<string>): Promise<Map<string, string>> => {
+    await new Promise(setImmediate);
+    next = undefined;
+    return readBlobs(mirror, [...wanted]);
+  };
+  return async (blob) => {
+    const found = known.get(blob);
+    if (found !== undefined) return found;
+    const wanted = (next?.wanted ?? new Set<string>()).add(blob);
+    next ??= { wanted, texts: gather(wanted) };
+    const text = (await next.texts).get(blob) ?? "";
+    known.set(blob, text);
+    return text;
+  };
+}
+
+async function readBlobs(mirror: Mirror, ids: string[]): Promise<Map<string, string>> {
+  const { stdout } = await mirror.git.run(["cat-file", "--batch=%(objectsize)"], { input: `${ids.join("\n")}\n` });
+  const texts = new Map<string, string>();
+  let offset = 0;
+  for (const id of ids) {
+    const start = stdout.indexOf("\n", offset) + 1;
+    const size = Number(stdout.toString("latin1", offset, start));
+    if (Number.isNaN(size)) throw new Error(`The mirror lacks the blob ${id}`);
+    texts.set(id, new TextDecoder().decode(stdout.subarray(start, start + size)));
+    offset = start + size + 1;
+  }
+  return texts;
+}
