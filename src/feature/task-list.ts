@@ -1,0 +1,115 @@
+import { createHash } from "node:crypto";
+import type { Task } from "../../schemas/task.js";
+import { MARKDOWN_LIMITS, normalizeLines, parseBlocks } from "../commands/markdown.js";
+import { clip } from "../report/safe-text.js";
+import { findEntries } from "./task-entries.js";
+import { type Item, type Repo, readItem, withoutDependencies } from "./task-item.js";
+
+export const MAX_TASKS = 100;
+
+/** `problem` is plain text. */
+export type ParsedTasks = { kind: "tasks"; tasks: Task[] } | { kind: "none" } | { kind: "invalid"; problem: string };
+
+const EMPTY = "The task list is empty.";
+
+/** The open tasks of an issue, a plan comment or a plan file. They have passed `checkTasks`. */
+export function parseTasks(markdown: string, repo: Repo): ParsedTasks {
+  const source = normalizeLines(markdown).replaceAll("\u00A0", " ");
+  const tree = parseBlocks(source);
+  if (!tree) return invalid(`The text is too long or too nested to read. The limits are ${MARKDOWN_LIMITS}.`);
+  const items = findEntries(tree, source).map((entry, index) => readItem(entry, String(index + 1), repo));
+  if (items.length === 0) return { kind: "none" };
+  const open = items.filter((item) => !item.isTicked && item.title !== "");
+  if (open.length === 0) {
+    return invalid(items.some((item) => item.isTicked) ? "Every task is already ticked." : EMPTY);
+  }
+  if (open.length > MAX_TASKS) return invalid(tooMany(open.length));
+
+  const tasks: Task[] = [];
+  for (const item of open) {
+    // With no word on it, tasks run in the order written, also across one that is ticked.
+    const needed = item.needs === null ? tasks.slice(-1).map((task) => task.id) : dependencies(item, items, open);
+    if (typeof needed === "string") return invalid(needed);
+    tasks.push({ id: item.id, title: item.title, spec: item.spec, dependsOn: needed, issue: item.issue });
+  }
+  const problem = checkTasks(tasks);
+  return problem === null ? { kind: "tasks", tasks } : invalid(problem);
+}
+
+/** Why these tasks cannot be run, in plain text, or null if they can. */
+export function checkTasks(tasks: Pick<Task, "id" | "dependsOn">[]): string | null {
+  if (tasks.length === 0) return EMPTY;
+  if (tasks.length > MAX_TASKS) return tooMany(tasks.length);
+  const needs = new Map<string, string[]>();
+  for (const { id, dependsOn } of tasks) {
+    if (needs.has(id)) return `Two tasks have the number ${id}.`;
+    needs.set(id, dependsOn);
+  }
+  for (const { id, dependsOn } of tasks) {
+    const unknown = dependsOn.find((other) => !needs.has(other));
+    if (unknown !== undefined) return unknownDependency(id, unknown);
+  }
+  const cycle = findCycle(needs);
+  return cycle && `The tasks depend on each other in a cycle: ${cycle.join(" → ")}.`;
+}
+
+/** Stays the same while a task asks for the same work, wherever it stands in the list. */
+export function taskKey({ title, spec }: Pick<Task, "title" | "spec">): string {
+  const texts = [title, spec].map((text) =>
+    withoutDependencies(normalizeLines(text))
+      .text.replace(/^([ \t]*(?:[-+*]|\d+[.)]) )\[x\]/gim, "$1[ ]")
+      .split("\n")
+      .map((line) => line.trimEnd())
+      .join("\n")
+      .trim(),
+  );
+  return createHash("sha256").update(JSON.stringify(texts)).digest("hex").slice(0, 16);
+}
+
+/** The open tasks among those that an item names. A string says what is wrong. */
+function dependencies({ id, needs }: Item, items: Item[], open: Item[]): string[] | string {
+  // After an edit the written numbers may have gaps, and it is those that the other items name.
+  const written = new Set(items.map((item) => item.number));
+  const byPlace = written.size === 1 || written.has(null);
+  const hasIssues = items.some((item) => item.issue !== null);
+  const ids: string[] = [];
+  for (const name of new Set(needs)) {
+    const number = Number(name.replace("#", ""));
+    const matches = items.filter((item) => {
+      if (hasIssues && name.startsWith("#")) return item.issue === number;
+      return (byPlace ? Number(item.id) : item.number) === number;
+    });
+    const [match] = matches;
+    if (!match) return unknownDependency(id, name);
+    if (matches.length > 1) return `Task ${id} depends on ${name}, but more than one task has that number.`;
+    if (open.includes(match)) ids.push(match.id);
+  }
+  return [...new Set(ids)];
+}
+
+function findCycle(needs: Map<string, string[]>): string[] | null {
+  const seen = new Set<string>();
+  const search = (ids: Iterable<string>, path: string[]): string[] | null => {
+    for (const id of ids) {
+      if (path.includes(id)) return [...path.slice(path.indexOf(id)), id];
+      if (seen.has(id)) continue;
+      seen.add(id);
+      const cycle = search(needs.get(id) ?? [], [...path, id]);
+      if (cycle) return cycle;
+    }
+    return null;
+  };
+  return search(needs.keys(), []);
+}
+
+function unknownDependency(id: string, name: string): string {
+  return `Task ${id} depends on "${clip(name, 60)}", which is not the number of a task in the list.`;
+}
+
+function tooMany(count: number): string {
+  return `The list has ${count} tasks, and the limit is ${MAX_TASKS}. Split it into several features.`;
+}
+
+function invalid(problem: string): ParsedTasks {
+  return { kind: "invalid", problem };
+}

@@ -1,0 +1,74 @@
+import type { FileChange } from "../../schemas/change.js";
+import type { Review } from "../../schemas/review.js";
+import { ignoredBy, isGenerated } from "./diff-parts-filter.js";
+import { splitPatch } from "./diff-parts-patch.js";
+
+export interface DiffPart {
+  files: string[];
+  diff: string;
+}
+
+export type SplitDiff =
+  | { kind: "parts"; parts: DiffPart[]; leftOut: Review["leftOut"] }
+  /** `cause` is plain text. */
+  | { kind: "too_large"; cause: string };
+
+export interface DiffLimits {
+  ignore: string[];
+  maxChars: number;
+  maxParts: number;
+}
+
+/** Every changed line is in exactly one part, or its file is in `leftOut`. No parts means nothing to review. */
+export function splitDiff(changes: FileChange[], { ignore, maxChars, maxParts }: DiffLimits): SplitDiff {
+  const ignored = new Set(changes.filter(ignoredBy(ignore)));
+  const wanted = changes.filter((change) => !ignored.has(change));
+  const generated = generatedToLeaveOut(wanted, maxChars);
+  const reviewed = wanted.filter((change) => !generated.has(change));
+
+  const parts: DiffPart[] = [];
+  for (const { path, patch } of reviewed) {
+    for (const piece of splitPatch(patch, maxChars)) {
+      if (piece.length > maxChars) {
+        return tooLarge(`${path} has a line too long for one review, which holds ${maxChars} characters.`);
+      }
+      const last = parts.at(-1);
+      if (last && last.diff.length + piece.length <= maxChars) {
+        last.diff += piece;
+        if (last.files.at(-1) !== path) last.files.push(path);
+      } else if (parts.push({ files: [path], diff: piece }) > maxParts) {
+        return tooLarge(
+          `The diff has ${sizeOf(reviewed)} characters and does not fit in ${maxParts} reviews of ${maxChars} each.`,
+        );
+      }
+    }
+  }
+  const leftOut = changes
+    .filter((change) => ignored.has(change) || generated.has(change))
+    .map((change): Review["leftOut"][number] => ({
+      path: change.path,
+      why: ignored.has(change) ? "ignored" : "generated",
+    }));
+  return { kind: "parts", parts, leftOut };
+}
+
+/** The largest go first, until the rest fits in one part. */
+function generatedToLeaveOut(changes: FileChange[], maxChars: number): Set<FileChange> {
+  const leftOut = new Set<FileChange>();
+  let size = sizeOf(changes);
+  for (const change of changes.filter(isGenerated).sort((a, b) => b.patch.length - a.patch.length)) {
+    if (size <= maxChars) break;
+    leftOut.add(change);
+    size -= change.patch.length;
+  }
+  // A change to a lockfile alone must still be read by someone.
+  return leftOut.size === changes.length ? new Set() : leftOut;
+}
+
+function sizeOf(changes: FileChange[]): number {
+  return changes.reduce((sum, change) => sum + change.patch.length, 0);
+}
+
+function tooLarge(cause: string): SplitDiff {
+  return { kind: "too_large", cause: `${cause} Split the change, or list generated files under reviewer.ignore.` };
+}
