@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { chmod, mkdir, mkdtemp, rm } from "node:fs/promises";
 import { isAbsolute, join, resolve } from "node:path";
+import { assertDiskSpace } from "./disk.js";
 import { hostView, type Placement } from "./host-view.js";
 import { MAX_FILE_BYTES, MAX_PROCESSES, planLaunch } from "./launch.js";
 import { mountFlags, redirectedMountPoint, TMPFS_BYTES } from "./mounts.js";
@@ -25,6 +26,7 @@ const REMEDY =
 export class Sandbox {
   private constructor(
     private readonly bwrap: string,
+    private readonly dataDir: string,
     private readonly host: Placement[],
     private readonly toolEnv: Record<string, string>,
     /** Whether overlay mounts work here, with their upper folder in the data folder. */
@@ -40,10 +42,10 @@ export class Sandbox {
     const toolchains = findToolchains(options.env, options.toolchains);
     const host = await hostView(dataDir, toolchains.paths, options.env);
 
-    const overlaid = new Sandbox(bwrap, host, toolchains.env, true);
+    const overlaid = new Sandbox(bwrap, dataDir, host, toolchains.env, true);
     if (await overlaid.canOverlay(join(dataDir, "sandbox"))) return overlaid;
-    const plain = new Sandbox(bwrap, host, toolchains.env, false);
-    const probe = await plain.run(["true"], { mounts: [], cwd: "/" }, PROBE);
+    const plain = new Sandbox(bwrap, dataDir, host, toolchains.env, false);
+    const probe = await plain.launch(["true"], { mounts: [], cwd: "/" }, PROBE);
     if (probe.kind === "exited" && probe.code === 0) return plain;
     throw new Error(`The sandbox does not start (${probe.stderr.trim() || probe.kind}). ${REMEDY}`);
   }
@@ -64,7 +66,15 @@ export class Sandbox {
     ];
   }
 
+  /** Throws `DiskFull` rather than report an outcome that a full disk may have caused. */
   async run(command: string[], spec: SandboxSpec, options: RunOptions): Promise<Outcome> {
+    assertDiskSpace(this.dataDir);
+    const outcome = await this.launch(command, spec, options);
+    assertDiskSpace(this.dataDir);
+    return outcome;
+  }
+
+  private async launch(command: string[], spec: SandboxSpec, options: RunOptions): Promise<Outcome> {
     const launch = planLaunch(command, spec, this.toolEnv, options.timeoutMs);
     const mounts = [...spec.mounts, ...launch.mounts];
     const flags = [
@@ -89,7 +99,7 @@ export class Sandbox {
     await Promise.all([join(lower, "old"), writes.upper, writes.work].map((path) => mkdir(path, { recursive: true })));
     const mounts: Mount[] = [{ kind: "overlay", lower: [lower], writes, to: WORKSPACE }];
     // Replacing a lower folder needs extended attributes, which some file systems lack.
-    const probe = await this.run(["sh", "-c", "rmdir old && mkdir old"], { mounts, cwd: WORKSPACE }, PROBE);
+    const probe = await this.launch(["sh", "-c", "rmdir old && mkdir old"], { mounts, cwd: WORKSPACE }, PROBE);
     const kernelFolder = join(writes.work, "work");
     if (existsSync(kernelFolder)) await chmod(kernelFolder, 0o700);
     await rm(folder, { recursive: true });

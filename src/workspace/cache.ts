@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, renameSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, symlinkSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { execa } from "execa";
@@ -29,8 +29,8 @@ export class Cache {
 
   /** The names that start with `prefix`, most recently used first. */
   names(prefix: string): string[] {
-    if (!existsSync(this.dir)) return [];
-    return readdirSync(this.dir)
+    return children(this.dir)
+      .map((entry) => basename(entry))
       .filter((name) => name.startsWith(prefix))
       .map((name) => ({ name, idle: idleMs(join(this.dir, name)) }))
       .sort((a, b) => a.idle - b.idle)
@@ -61,8 +61,8 @@ export class Cache {
 
   /** Drops entries past their retention, then the least recently used until the rest fit. Never one in use. */
   async evict(ceilingBytes: number): Promise<void> {
-    const holds = await Promise.all((await this.scratch.all()).map((folder) => children(join(folder, "holds"))));
-    const held = new Set(holds.flat().map((link) => basename(link)));
+    const holds = this.scratch.all().flatMap((folder) => children(join(folder, "holds")));
+    const held = new Set(holds.map((link) => basename(link)));
     let total = 0;
     for (const name of this.names("")) {
       const entry = join(this.dir, name);

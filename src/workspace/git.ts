@@ -1,4 +1,5 @@
 import { execa } from "execa";
+import { assertDiskSpace } from "../sandbox/disk.js";
 
 const DEADLINE_MS = 5 * 60_000;
 const MAX_OUTPUT_BYTES = 512 * 1024 ** 2;
@@ -47,6 +48,7 @@ export class Git {
     if (result.isMaxBuffer) throw new OutputTooLarge(`git ${args[0]} printed more than Camus reads`);
     const code = result.exitCode ?? -1;
     if (code !== 0 && !options.answers?.includes(code)) {
+      assertDiskSpace(this.dir);
       const cause = Buffer.from(result.stderr ?? []).toString();
       throw new Error(`git ${args[0]} failed: ${cause.trim() || result.shortMessage}`);
     }

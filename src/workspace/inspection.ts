@@ -48,7 +48,10 @@ done < /git/sizes
 ((total <= ${MAX_TOTAL_MIB} << 20)) || refuse "The changed files are larger than ${MAX_TOTAL_MIB} MiB together. Remove or ignore generated ones."
 
 [[ ! -s /git/deleted ]] || git update-index -z --force-remove --stdin < /git/deleted
-git update-index -z --add --replace --stdin < /git/changed
+git update-index -z --add --replace --stdin < /git/changed 2> /git/warnings || { cat /git/warnings >&2; exit 1; }
+while IFS= read -r line; do
+  [[ $line != 'Ignoring path '* ]] || refuse "Git does not allow the name \${line#Ignoring path }. Rename or remove it."
+done < /git/warnings
 git write-tree > /git/tree
 cd /git/objects
 shopt -s nullglob

@@ -39,9 +39,9 @@ export class MirrorStore {
 
   /** Drops mirrors and fetched refs that nothing has asked for in a month, and lets git tidy the rest. */
   async sweep(): Promise<void> {
-    for (const dir of await children(this.dir)) {
-      const refs = await Promise.all(["refs/seen", "refs/incoming"].map((folder) => children(join(dir, folder))));
-      for (const ref of refs.flat()) if (idleMs(ref) > RETENTION_MS) this.scratch.discard(ref);
+    for (const dir of children(this.dir)) {
+      const refs = ["refs/seen", "refs/incoming"].flatMap((folder) => children(join(dir, folder)));
+      for (const ref of refs) if (idleMs(ref) > RETENTION_MS) this.scratch.discard(ref);
       if (idleMs(join(dir, "HEAD")) > RETENTION_MS) this.scratch.discard(dir);
       else await new Git(dir).run(["gc", "--auto", "--quiet"], { answers: [128] });
     }

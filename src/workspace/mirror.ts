@@ -66,7 +66,7 @@ export class Mirror {
     return (await this.git.run(["cat-file", "-e", revision(sha)], { answers: [1] })).code === 0;
   }
 
-  treeOf(commit: string): Promise<string> {
+  async treeOf(commit: string): Promise<string> {
     return this.git.line(["rev-parse", "--verify", `${revision(commit)}^{tree}`]);
   }
 
@@ -124,7 +124,7 @@ export class Mirror {
     return listChanges(this.git, from, to);
   }
 
-  commit({ tree, parents, message, author }: NewCommit): Promise<string> {
+  async commit({ tree, parents, message, author }: NewCommit): Promise<string> {
     return this.git.line(["commit-tree", ...parents.flatMap((parent) => ["-p", parent]), revision(tree)], {
       input: `${message.replaceAll("\0", "").trimEnd()}\n`,
       env: {

@@ -1,9 +1,18 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, mkdirSync, readFileSync, readlinkSync, renameSync, statSync, utimesSync } from "node:fs";
-import { readdir } from "node:fs/promises";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+  statSync,
+  utimesSync,
+} from "node:fs";
 import { join } from "node:path";
+import { assertDiskSpace } from "../sandbox/disk.js";
 
 const DAY_MS = 24 * 3_600_000;
 // Overlays and Go's module cache leave folders that their owner may not enter or empty.
@@ -17,9 +26,14 @@ export class Scratch {
   constructor(private readonly root: string) {
     this.own = join(root, "scratch", `${pidNamespace()}-${process.pid}-${startTime(process.pid)}`);
     this.trash = join(root, "trash");
+    // Made now, because a full disk would have no room for it when it is needed most.
+    mkdirSync(this.trash, { recursive: true, mode: 0o700 });
+    const leftovers = this.collectLeftovers();
+    if (leftovers.length > 0) remove(leftovers).unref();
   }
 
   create(): string {
+    assertDiskSpace(this.root);
     const folder = join(this.own, randomUUID());
     // Private, because a sandbox can leave a set-uid program behind.
     mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -33,23 +47,26 @@ export class Scratch {
   }
 
   /** The working folders of every process. */
-  async all(): Promise<string[]> {
-    return (await Promise.all((await children(join(this.root, "scratch"))).map(children))).flat();
+  all(): string[] {
+    return children(join(this.root, "scratch")).flatMap(children);
   }
 
   /** Deletes what dead processes left, and waits for the trash to be empty. */
   async sweep(): Promise<void> {
     if (existsSync(this.own)) touch(this.own);
-    for (const folder of await children(join(this.root, "scratch"))) {
+    await once(remove(this.collectLeftovers()), "exit");
+  }
+
+  /** Moves the folders of dead processes to the trash, and lists the trash. */
+  private collectLeftovers(): string[] {
+    for (const folder of children(join(this.root, "scratch"))) {
       if (!isAlive(folder)) this.moveToTrash(folder);
     }
-    await once(remove(await children(this.trash)), "exit");
+    return children(this.trash);
   }
 
   private moveToTrash(path: string): string | null {
     const doomed = join(this.trash, randomUUID());
-    if (!existsSync(path)) return null;
-    mkdirSync(this.trash, { recursive: true, mode: 0o700 });
     try {
       renameSync(path, doomed);
       return doomed;
@@ -61,12 +78,13 @@ export class Scratch {
 }
 
 /** The paths inside a folder, or none if it does not exist. */
-export async function children(folder: string): Promise<string[]> {
-  const names = await readdir(folder).catch((error: NodeJS.ErrnoException) => {
-    if (error.code !== "ENOENT") throw error;
+export function children(folder: string): string[] {
+  try {
+    return readdirSync(folder).map((name) => join(folder, name));
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
     return [];
-  });
-  return names.map((name) => join(folder, name));
+  }
 }
 
 export function touch(path: string): void {

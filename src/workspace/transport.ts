@@ -2,10 +2,12 @@ import { randomUUID } from "node:crypto";
 import { readFile, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { simpleGit } from "simple-git";
+import { assertDiskSpace } from "../sandbox/disk.js";
 import { digest } from "./cache.js";
 import { GIT_ENV, isObjectId } from "./git.js";
 
-const DEADLINE_MS = 30 * 60_000;
+const DEADLINE = "30m";
+const TIMED_OUT = 124;
 const NETWORK_SETTINGS = /^((https?|no)_proxy|GIT_SSL_CA(INFO|PATH)|SSL_CERT_(FILE|DIR))$/i;
 
 export interface Remote {
@@ -57,6 +59,7 @@ export class Transport {
     const flags = ["--verbose", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc"];
     const reply = await this.talk(remote, ["fetch", ...flags, "--", remote.url, ...refspecs], signal);
     if (reply.ok) return;
+    assertDiskSpace(this.dir);
     if (!/not our ref|unadvertised object|couldn't find remote ref/.test(reply.stderr)) {
       throw new Error(`git fetch failed: ${reply.stderr.trim()}`);
     }
@@ -67,7 +70,8 @@ export class Transport {
   /** Moves a fetched ref to where it protects its objects and shortens later fetches. A mirror never packs refs. */
   private async keep(name: string, ref: string): Promise<string | null> {
     const tip = await readFile(join(this.dir, ref), "utf8").catch((error: NodeJS.ErrnoException) => {
-      if (error.code !== "ENOENT") throw error;
+      // A folder means that only branches below the name exist.
+      if (error.code !== "ENOENT" && error.code !== "EISDIR") throw error;
     });
     if (!tip) return null;
     await rename(join(this.dir, ref), join(this.dir, "refs/seen", digest(name)));
@@ -79,6 +83,8 @@ export class Transport {
     const env = {
       ...Object.fromEntries(Object.entries(this.hostEnv).filter(([name]) => NETWORK_SETTINGS.test(name))),
       ...GIT_ENV,
+      // Another fetch may move its ref away while this one lists them, which is no sign of damage.
+      GIT_REF_PARANOIA: "0",
       GIT_CONFIG_COUNT: "1",
       GIT_CONFIG_KEY_0: `http.${URL.canParse(remote.url) ? remote.url : "https://unused.invalid"}.extraHeader`,
       GIT_CONFIG_VALUE_0: `Authorization: basic ${btoa(`x-access-token:${remote.token}`)}`,
@@ -86,18 +92,20 @@ export class Transport {
     let reply: Reply = { ok: false, stdout: "", stderr: "" };
     const git = simpleGit({
       baseDir: this.dir,
+      // Unlike git, `timeout` passes a signal on to git's helpers, and it holds even if the runner dies.
+      binary: ["timeout", DEADLINE],
       allowEnvironment: Object.keys(env),
       unsafe: { allowUnsafeConfigPaths: true, allowUnsafeConfigEnvCount: true },
       abort: signal,
-      timeout: { block: DEADLINE_MS, stdOut: false, stdErr: false },
       // A refusal is an answer to read, so the exit code and both streams are kept instead of thrown.
       errors: (error, { exitCode, stdOut, stdErr }) => {
-        reply = { ok: exitCode === 0, stdout: `${Buffer.concat(stdOut)}`, stderr: `${Buffer.concat(stdErr)}` };
+        const stderr = exitCode === TIMED_OUT ? `it ran past ${DEADLINE}` : `${Buffer.concat(stdErr)}`;
+        reply = { ok: exitCode === 0, stdout: `${Buffer.concat(stdOut)}`, stderr };
         return exitCode > 0 ? undefined : error;
       },
     });
     try {
-      await git.env(env).raw(args);
+      await git.env(env).raw(["git", ...args]);
     } finally {
       signal?.throwIfAborted();
     }

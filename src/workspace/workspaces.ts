@@ -24,7 +24,7 @@ export class Workspaces {
   private readonly trees: PristineTrees;
   private readonly inspector: Inspector;
 
-  /** Of `hostEnv`, git gets the proxy and CA settings and nothing else. */
+  /** Clears what a crash left. Of `hostEnv`, git gets the proxy and CA settings and nothing else. */
   constructor(
     dataDir: string,
     private readonly sandbox: Sandbox,
@@ -42,8 +42,8 @@ export class Workspaces {
     return this.mirrors.open(repoId);
   }
 
-  checkout(mirror: Mirror, commit: string, { layer }: { layer?: Layer } = {}): Promise<Checkout> {
-    return this.open(mirror, commit, { layer, keepsHome: layer !== undefined });
+  checkout(mirror: Mirror, commit: string, { layer }: { layer?: Layer | null } = {}): Promise<Checkout> {
+    return this.open(mirror, commit, { layer: layer ?? undefined, keepsHome: Boolean(layer) });
   }
 
   /**
