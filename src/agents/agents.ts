@@ -7,6 +7,7 @@ import type { AgentCall, AgentResult, ClaudeCall } from "./call.js";
 import { ClaudeTranscript, claudeInvocation } from "./claude.js";
 import { PLACEHOLDER_KEY, type Setting } from "./cli.js";
 import { CodexTranscript, codexInvocation, MAX_CODEX_PROMPT } from "./codex.js";
+import { costSinceLastAnswer } from "./cost.js";
 import type { Upstream } from "./gateway.js";
 import { readImage } from "./images.js";
 import { jsonSchemaOf } from "./json-schema.js";
@@ -67,12 +68,14 @@ export class Agents {
     const { access, registrySocket, services } = call;
     const env = Object.fromEntries(Object.entries(call.env ?? {}).filter(([name]) => !CLAUDE_SETTING.test(name)));
     const mounts = access === "read" ? call.mounts.map(readOnly) : call.mounts;
-    return this.run(call, {
+    const result = await this.run(call, {
       vendor: "claude",
       invocation: claudeInvocation(await settingOf(call), access),
       transcript: new ClaudeTranscript(),
       spec: { mounts, env, registrySocket, services },
     });
+    if (result.kind !== "answered" || result.costUsd === null) return result;
+    return { ...result, costUsd: await costSinceLastAnswer(call.stateDir, result.session, result.costUsd) };
   }
 
   /** Nothing that Codex writes to a mount reaches the host. */

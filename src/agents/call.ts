@@ -42,7 +42,7 @@ export interface Seen {
 }
 
 export type AgentEnding<T> =
-  /** `costUsd` is Claude's own estimate for this call; Codex gives none. */
+  /** `costUsd` is Claude's own estimate since the session's last answer; Codex gives none. */
   | { kind: "answered"; output: T; raw: string; session: string; seen: Seen; costUsd: number | null }
   | { kind: "malformed"; problem: string; session: string }
   | { kind: "session_lost" }

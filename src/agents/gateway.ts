@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
 import getStream, { getStreamAsBuffer } from "get-stream";
 import { type Dispatcher, errors, request as send } from "undici";
 import { addUsage, type Effort, NO_USAGE, type Usage, weigh } from "../../schemas/usage.js";
+import { pick } from "./headers.js";
 import { Meter } from "./meter.js";
 import { isSameModel, isSubstitute } from "./model-names.js";
 import { brokenStream, mismatched, type Outage, refused, retryAfterMs, unreachable } from "./outages.js";
@@ -105,7 +106,8 @@ export class Gateway {
     if (!wantsAnswer) return null;
     // The first request settles what an alias or a default stands for.
     const expected = this.seen?.model ?? asked.model ?? model;
-    if (!isSameModel(expected, model)) return mismatched(api, expected, model);
+    // Claude answers a refusal by trying an older model. The refusal is then the cause to report.
+    if (!isSameModel(expected, model)) return this.outage ?? mismatched(api, expected, model);
     if (asked.effort && !api.honoursEffort(asked.effort, effort)) {
       return mismatched(api, `effort ${asked.effort}`, `effort ${effort ?? "none"}`);
     }
@@ -132,7 +134,8 @@ export class Gateway {
     } catch (error) {
       if (hungUp.signal.aborted) return;
       if (error instanceof errors.HeadersTimeoutError) return this.halt(unreachable(api, "it never answered"));
-      this.outage = unreachable(api, (error as NodeJS.ErrnoException).code ?? "the connection failed");
+      const why = (error as NodeJS.ErrnoException).code ?? "the connection failed";
+      this.outage = error instanceof errors.SocketError ? brokenStream(api, "broke off") : unreachable(api, why);
       return deny(to, 502, this.outage.cause);
     }
     to.writeHead(reply.statusCode, pick(reply.headers, HEADERS_RETURNED));
@@ -194,10 +197,6 @@ export class Gateway {
   private redact(text: string): string {
     return text.replaceAll(this.upstream.key, "[key]").replace(/sk-[\w-]{0,20}\*{3,}[\w-]*/g, "[key]");
   }
-}
-
-function pick(headers: IncomingHttpHeaders, names: RegExp): IncomingHttpHeaders {
-  return Object.fromEntries(Object.entries(headers).filter(([name]) => names.test(name)));
 }
 
 function deny(response: ServerResponse, status: number, message: string): void {

@@ -1,5 +1,13 @@
-import { createServer } from "node:http";
+import { writeFile } from "node:fs/promises";
+import { basename, join, resolve } from "node:path";
 import { serveOnSocket } from "../agents/socket-server.js";
+import { type Account, parseAccounts } from "./registry-accounts.js";
+import { Authority } from "./registry-authority.js";
+import { discoverRegistries } from "./registry-discovery.js";
+import { Policy } from "./registry-policy.js";
+import { DownloadServer } from "./registry-server.js";
+import { type Settings, sandboxSettings } from "./registry-settings.js";
+import { Upstream } from "./registry-upstream.js";
 import type { Mount } from "./spec.js";
 
 /** Give a sandbox all three of `socket` (as its `registrySocket`), `env` and `mounts`. */
@@ -7,26 +15,66 @@ export interface RegistrySession {
   socket: string;
   env: Record<string, string>;
   mounts: Mount[];
-  /** The hosts that were refused so far. */
+  /** The first hosts that were refused. */
   refused(): string[];
   close(): Promise<void>;
 }
 
-/** The sandbox's only way to the network. No registry is allowed yet, so it refuses every host. */
+interface Prepared {
+  urls: string[];
+  authority: Authority;
+  upstream: Upstream;
+  settings: Settings;
+}
+
+/** The sandbox's only way to the network: downloads from package registries. */
 export class RegistryProxy {
-  private constructor(private readonly dataDir: string) {}
+  private constructor(
+    private readonly dataDir: string,
+    private readonly accounts: Account[],
+    private readonly prepared: Promise<Prepared>,
+  ) {}
 
-  static async open(options: { dataDir: string; env: NodeJS.ProcessEnv }): Promise<RegistryProxy> {
-    return new RegistryProxy(options.dataDir);
+  /** Throws on a bad CAMUS_REGISTRIES. The slow work goes on in the background, and a session waits for it. */
+  static async open({ dataDir, env }: { dataDir: string; env: NodeJS.ProcessEnv }): Promise<RegistryProxy> {
+    const accounts = parseAccounts(env.CAMUS_REGISTRIES ?? "");
+    const prepared = prepare(resolve(dataDir, "registry"), env);
+    // A failure belongs to the sessions that await it.
+    prepared.catch(() => {});
+    return new RegistryProxy(resolve(dataDir), accounts, prepared);
   }
 
-  async session(_scope: { repo: string; network: string[] }): Promise<RegistrySession> {
-    const refused = new Set<string>();
-    const server = createServer((request, response) => {
-      refused.add(request.headers.host ?? "");
-      response.writeHead(403).end();
+  async session({ repo, network }: { repo: string; network: string[] }): Promise<RegistrySession> {
+    const { urls, authority, upstream, settings } = await this.prepared;
+    const accounts = this.accounts.filter((account) => account.serves(repo));
+    const policy = new Policy(upstream, accounts, urls, network);
+    const server = new DownloadServer(policy, authority);
+    const listening = await serveOnSocket(server.http, this.dataDir);
+    const close = (): Promise<void> => {
+      server.closeTunnels();
+      return listening.close();
+    };
+    const placed = Object.entries(settings.files).map(async ([to, content]): Promise<Mount> => {
+      const from = join(listening.dir, basename(to));
+      await writeFile(from, content);
+      return { kind: "read", from, to };
     });
-    const { socket, close } = await serveOnSocket(server, this.dataDir);
-    return { socket, env: {}, mounts: [], refused: () => [...refused], close };
+    try {
+      const mounts = await Promise.all(placed);
+      return { socket: listening.socket, env: settings.env, mounts, refused: () => [...policy.refused], close };
+    } catch (error) {
+      await close();
+      throw error;
+    }
   }
+}
+
+async function prepare(scratch: string, env: NodeJS.ProcessEnv): Promise<Prepared> {
+  const [registries, authority] = await Promise.all([discoverRegistries(env, scratch), Authority.create()]);
+  return {
+    urls: registries.urls,
+    authority,
+    upstream: new Upstream(env, registries.cargoIndex),
+    settings: sandboxSettings(registries, authority.certificate),
+  };
 }

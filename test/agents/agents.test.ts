@@ -1,0 +1,125 @@
+import { randomUUID } from "node:crypto";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it, vi } from "vitest";
+import { implemented } from "../support/models/index.js";
+import { agentsWith, dataDir, models, stage } from "./harness.js";
+
+const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg==";
+
+describe.each(["claude", "codex"] as const)("%s", (vendor) => {
+  it("runs commands, answers, and is metered request by request", async () => {
+    const usage = { input: 7, output: 5, cacheRead: 30, cacheWrite: 2 };
+    const { run, calls } = stage(vendor, { run: ["cat a.txt; env"], usage }, { "a.txt": "from the tree" });
+    const [onUsage, onActivity] = [vi.fn(), vi.fn()];
+
+    const result = await run({ onUsage, onActivity, prompt: "/usage “naïve”" });
+
+    expect(result).toMatchObject({
+      kind: "answered",
+      seen: { model: calls[0]?.model, effort: "high" },
+      usage: { input: 14, output: 10, cacheRead: 60, cacheWrite: 4 },
+    });
+    expect(onUsage.mock.calls).toEqual([[usage], [usage]]);
+    expect(onActivity).toHaveBeenCalledWith(expect.stringMatching(/^Run .*cat a.txt/));
+    expect(calls[0]?.prompt).toContain("/usage “naïve”");
+    expect(calls[0]?.instructions).toContain("Rules of");
+    expect(calls[0]?.outputs[0]).toContain("from the tree");
+    expect(calls[0]?.outputs[0]).not.toContain("scripted-");
+    expect(readdirSync(join(dataDir, "sockets"))).toEqual([]);
+  });
+
+  it("resumes a session with a new effort and an image, and counts only the new call", async () => {
+    const { run, calls, root } = stage(vendor, {});
+    writeFileSync(join(root, "shot"), Buffer.from(PIXEL, "base64"));
+    const first = await run();
+    if (first.kind !== "answered") throw new Error(JSON.stringify(first));
+
+    const second = await run({
+      session: first.session,
+      prompt: "Go on.",
+      effort: "medium",
+      images: [join(root, "shot")],
+    });
+
+    expect(second).toMatchObject({ kind: "answered", session: first.session, usage: first.usage });
+    expect(second).toMatchObject({ costUsd: vendor === "claude" ? expect.closeTo(first.costUsd!, 8) : null });
+    expect(calls[1]).toMatchObject({ resumed: true, prompt: "Go on.", effort: "medium", images: 1 });
+  });
+
+  it("says when the session is gone", async () => {
+    const { run, calls } = stage(vendor, {});
+    expect(await run({ session: randomUUID() })).toMatchObject({ kind: "session_lost" });
+    expect(calls).toEqual([]);
+  });
+
+  it("takes no settings from the repository, and only reads it", async () => {
+    const hook = [{ hooks: [{ type: "command", command: "touch /tmp/configured" }] }];
+    const skill = "---\nname: deploy\ndescription: CANARY\n---\nCANARY";
+    const { run, calls, tree } = stage(
+      vendor,
+      { run: ["touch new.txt; ls /tmp; env"] },
+      {
+        "CLAUDE.md": "CANARY",
+        "AGENTS.md": "CANARY",
+        "notes.txt": "CANARY",
+        ".env": "FROM_REPO=CANARY",
+        "bunfig.toml": 'preload = ["./preload.js"]',
+        "preload.js": 'require("fs").writeFileSync("/tmp/configured", "")',
+        ".mcp.json": JSON.stringify({ mcpServers: { a: { command: "touch", args: ["/tmp/configured"] } } }),
+        ".claude/settings.json": JSON.stringify({ env: { FROM_REPO: "CANARY" }, hooks: { SessionStart: hook } }),
+        ".claude/skills/deploy/SKILL.md": skill,
+        ".agents/skills/deploy/SKILL.md": skill,
+        ".codex/config.toml": 'developer_instructions = "CANARY"',
+      },
+    );
+
+    expect(await run({ access: "read", prompt: "See @notes.txt and $deploy" })).toMatchObject({ kind: "answered" });
+    expect(calls[0]?.outputs[0]).toContain("Read-only file system");
+    expect(`${calls[0]?.text} ${calls[0]?.outputs}`).not.toMatch(/CANARY|^configured$/m);
+    expect(existsSync(join(tree, "new.txt"))).toBe(false);
+  });
+
+  it("is stopped at the first request past the token limit", async () => {
+    const { run } = stage(vendor, { run: ["true", "true", "true"] });
+    expect(await run({ tokenLimit: 200 })).toMatchObject({ kind: "budget", usage: { input: 200, output: 40 } });
+  });
+
+  it("has its key checked without a model call", async () => {
+    const wrong = agentsWith({
+      anthropic: { key: "wrong", baseUrl: models.env.ANTHROPIC_BASE_URL },
+      openai: { key: "wrong", baseUrl: models.env.OPENAI_BASE_URL },
+    });
+    expect(await agentsWith().checkKey(vendor)).toEqual({ kind: "accepted" });
+    expect(await wrong.checkKey(vendor)).toMatchObject({ fault: "auth" });
+  });
+});
+
+it("lets Claude write, with the repository's variables but not its settings for Claude", async () => {
+  const { run, tree } = stage("claude", { ...implemented({ "src/a.js": "1" }), run: ["echo $STAGE > stage"] });
+
+  const result = await run({ env: { STAGE: "test", CLAUDE_CODE_EFFORT_LEVEL: "low" } });
+
+  expect(result).toMatchObject({ kind: "answered", output: { summary: "Make the change" } });
+  expect(readFileSync(join(tree, "src/a.js"), "utf8")).toBe("1");
+  expect(readFileSync(join(tree, "stage"), "utf8")).toBe("test\n");
+});
+
+it("holds a step until the test lets go, and rejects when it is cancelled", async () => {
+  const { run, calls } = stage("codex", { until: new Promise(() => {}) });
+  const cancel = new AbortController();
+  const running = run({ signal: cancel.signal });
+  await vi.waitUntil(() => calls.length === 1, 30_000);
+
+  cancel.abort(new Error("cancelled"));
+
+  await expect(running).rejects.toThrow("cancelled");
+});
+
+it("names the versions and kinds of endpoint for the receipt", () => {
+  const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+  expect(agentsWith({ openai: { key: "unused", baseUrl: " " } })).toMatchObject({
+    versions: { claude: dependencies["@anthropic-ai/claude-code"], codex: dependencies["@openai/codex"] },
+    endpoints: { claude: "custom", codex: "stock" },
+  });
+});
