@@ -1,7 +1,8 @@
 // A run's journal. Changing what an event means, or requiring a new field, needs a new format version and a migration.
 import { z } from "zod";
-import { Control } from "./command.js";
+import { Control, Options } from "./command.js";
 import { Config } from "./config.js";
+import { Finding } from "./finding.js";
 import { CritiqueReply, FixResponse, ImplementReply, PlanReply, TaskPlanReply } from "./replies.js";
 import { Brief, Repo, Request } from "./request.js";
 import { Provenance, Review } from "./review.js";
@@ -74,6 +75,16 @@ export const StepName = z.enum([
 ]);
 export type StepName = z.infer<typeof StepName>;
 
+/** A step that could not run. It is never a verdict. */
+export const Outage = z.object({
+  ...Trouble.shape,
+  /** How long the other side asked Camus to wait. */
+  waitMs: z.number().nullable(),
+  /** Everyone is affected, so it uses up none of this run's attempts. */
+  excused: z.boolean(),
+});
+export type Outage = z.infer<typeof Outage>;
+
 export const Point = z.object({ sha: z.string(), tree: z.string() });
 export type Point = z.infer<typeof Point>;
 
@@ -123,16 +134,12 @@ export const RunEvent = z.discriminatedUnion("type", [
   event("head_moved", { head: z.string(), trusted: z.boolean() }),
   event("retargeted", { baseBranch: z.string() }),
   event("repo_moved", { repo: Repo }),
-  event("tasks_replaced", { tasks: z.array(Task), brief: Brief, config: Config }),
+  event("tasks_replaced", { tasks: z.array(Task), brief: Brief, config: Config, options: Options }),
 
   // From the runner.
   event("claimed", {}),
   event("released", {}),
-  event("stepped", {
-    step: StepName,
-    ms: z.number(),
-    outage: z.object({ ...Trouble.shape, waitMs: z.number().nullable() }).nullable(),
-  }),
+  event("stepped", { step: StepName, ms: z.number(), outage: Outage.nullable() }),
   event("spent", { step: StepName, vendor: Vendor, usage: Usage, costUsd: z.number().nullable() }),
   event("halted", { stop: Stop }),
   event("settled", { status: Status, stop: Stop.nullable() }),
@@ -161,7 +168,8 @@ export const RunEvent = z.discriminatedUnion("type", [
     pull: z.int().nullable(),
   }),
   event("push_declined", { commit: z.string(), trouble: Trouble, patch: z.string().nullable() }),
-  event("replayed", { onto: Point, base: Point, commits: z.array(Commit), head: Point }),
+  /** `commits` are Camus's unpublished ones, made again on top of `onto`. */
+  event("replayed", { onto: Point, base: Point, commits: z.array(Commit) }),
   /** `commit` merges the moved base in; null when the head already held it. */
   event("synced", { base: Point, commit: Commit.nullable() }),
   event("proved", { proof: Proof }),
@@ -169,10 +177,25 @@ export const RunEvent = z.discriminatedUnion("type", [
   event("plan_drafted", { ...makerTurn, plan: TaskPlanReply, tasks: z.array(Task) }),
   event("plan_criticised", { critique: CritiqueReply }),
   event("task_launched", { key: z.string(), run: z.string() }),
-  event("task_changed", { run: z.string(), status: Status, stop: Stop.nullable(), head: z.string().nullable() }),
-  event("task_merged", { key: z.string(), commit: Commit }),
+  event("task_changed", {
+    run: z.string(),
+    /** Of the task's own journal: news that arrives late is dropped. */
+    version: z.int(),
+    status: Status,
+    stop: Stop.nullable(),
+    head: z.string().nullable(),
+  }),
+  event("task_merged", {
+    key: z.string(),
+    /** The task's commits, then the merge commit if one was needed. */
+    commits: z.array(Commit),
+    head: Point,
+    ...ImplementReply.shape,
+    /** What maintainers accepted or dismissed in the task, which holds for the whole feature. */
+    waived: z.array(Finding),
+  }),
   /** In a task's own journal: it no longer merges cleanly into the feature branch, now at `onto`. */
-  event("task_conflicted", { onto: z.string() }),
+  event("task_conflicted", { head: z.string(), onto: z.string() }),
 ]);
 export type RunEvent = z.infer<typeof RunEvent>;
 export type EventOf<Type extends RunEvent["type"]> = Extract<RunEvent, { type: Type }>;

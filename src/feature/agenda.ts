@@ -1,0 +1,61 @@
+// What a plan, or a feature whose tasks are not all in, needs next.
+import type { Stop } from "../../schemas/events.js";
+import { type Agenda, resting, stopping, working } from "../loop/agenda-shape.js";
+import { stopFor } from "../loop/judge.js";
+import { verifies } from "../loop/modes.js";
+import { isActive, type Run, type TaskState } from "../loop/run.js";
+import { blueprintNeeds } from "./blueprint.js";
+import { isFinished } from "./fold.js";
+
+export function planAgenda(run: Run): Agenda {
+  const need = blueprintNeeds(run);
+  if (need === "answer") return resting("needs_answer");
+  if (need !== "nothing") return working(need);
+  return resting(run.kind === "plan" ? "done" : "needs_decision");
+}
+
+export function featureAgenda(run: Run): Agenda {
+  if (!run.clearance) return working("preflight");
+  const started = run.tasks?.some((state) => state.run !== null) ?? false;
+  if (verifies(run) && !started) {
+    if (!run.baseline) return working("baseline");
+    const stop = baseStop(run);
+    if (stop) return stopping(stop);
+  }
+  if (!run.tasks) return planAgenda(run);
+
+  // Merging first lets the next task start from the newest commit.
+  if (run.tasks.some(({ status }) => status === "done")) return working("merge");
+  if (readyTasks(run.tasks).length > 0) return working("launch");
+  if (run.tasks.some(({ status }) => isActive(status))) return working();
+  return waitingOn(run.tasks);
+}
+
+/** The tasks that can start now. A dependency that is not in the list was ticked off. */
+export function readyTasks(tasks: TaskState[]): TaskState[] {
+  const unfinished = new Set(tasks.filter((state) => !isFinished(state)).map(({ task }) => task.id));
+  return tasks.filter(({ status, task }) => status === "pending" && !task.dependsOn.some((id) => unfinished.has(id)));
+}
+
+function baseStop({ baseline }: Run): Stop | null {
+  if (baseline?.result.kind === "inconclusive") return stopFor("verify_inconclusive", baseline.result);
+  if (baseline?.result.kind !== "red") return null;
+  return stopFor("base_red", {
+    cause: "The checks already fail on the base branch, so no task could be shown to work.",
+    remedy: "Repair the base branch, then retry.",
+  });
+}
+
+function waitingOn(tasks: TaskState[]): Agenda {
+  const stopped = tasks.find(({ stop }) => stop !== null)?.stop;
+  if (stopped) return stopping({ ...stopped, findings: [], retryAt: null });
+  if (tasks.some(({ status }) => status === "needs_answer")) return resting("needs_answer");
+  if (tasks.some(({ status }) => status === "paused")) return resting("paused");
+  const cancelled = tasks.filter(({ status }) => status === "cancelled").map(({ task }) => task.id);
+  return stopping(
+    stopFor("deferred", {
+      cause: `Task ${cancelled.join(", ")} was cancelled.`,
+      remedy: "Tick it off or edit it in the list, then start the feature again.",
+    }),
+  );
+}

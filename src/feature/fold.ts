@@ -1,0 +1,117 @@
+// What plans and tasks change in a run.
+import type { EventOf } from "../../schemas/events.js";
+import type { Request } from "../../schemas/request.js";
+import type { Task } from "../../schemas/task.js";
+import { withWaivers } from "../loop/ledger.js";
+import { policyOf } from "../loop/modes.js";
+import { afterMakerTurn } from "../loop/rounds.js";
+import { type Change, isWaiting, type Run, type TaskState } from "../loop/run.js";
+import { blueprintNeeds } from "./blueprint.js";
+import { taskKey } from "./task-list.js";
+
+type FeatureEvent = EventOf<
+  | "plan_drafted"
+  | "plan_criticised"
+  | "tasks_replaced"
+  | "task_launched"
+  | "task_changed"
+  | "task_merged"
+  | "task_conflicted"
+>;
+
+export function featureChange(run: Run, event: FeatureEvent): Change {
+  switch (event.type) {
+    case "plan_drafted": {
+      // A maintainer's words start the bound on revisions anew.
+      const drafts = run.blueprint?.critique && event.notes.length === 0 ? run.blueprint.drafts + 1 : 1;
+      return {
+        ...afterMakerTurn(run, event),
+        blueprint: { plan: event.plan, tasks: event.tasks, drafts, critique: null },
+      };
+    }
+    case "plan_criticised":
+      return { blueprint: run.blueprint && { ...run.blueprint, critique: event.critique } };
+    case "tasks_replaced":
+      return replaced(run, event);
+    case "task_launched":
+      return withTask(run, ({ key }) => key === event.key, { run: event.run, status: "queued" });
+    case "task_changed":
+      return changed(run, event);
+    case "task_merged": {
+      const { summary, decisions, head } = event;
+      return {
+        ...withTask(run, ({ key }) => key === event.key, { status: "merged", account: { summary, decisions } }),
+        commits: [...run.commits, ...event.commits],
+        tip: head,
+        // Held work from the final loop keeps what is built on it off GitHub too.
+        clear: run.clear === run.tip?.sha ? head.sha : run.clear,
+        ledger: withWaivers(run.ledger, event.waived),
+      };
+    }
+    case "task_conflicted":
+      return run.status === "done" && run.tip?.sha === event.head
+        ? { status: "queued", conflictsWith: event.onto }
+        : {};
+  }
+}
+
+export function initialTasks({ assignment }: Request): TaskState[] | null {
+  return assignment.kind === "tasks" && assignment.tasks ? taskStates(assignment.tasks, assignment.finished) : null;
+}
+
+export function taskStates(tasks: Task[], finished: string[]): TaskState[] {
+  const seen = new Map<string, number>();
+  return tasks.map((task) => {
+    // Two tasks may read the same, and are still two tasks.
+    const text = taskKey(task);
+    const repeats = seen.get(text) ?? 0;
+    seen.set(text, repeats + 1);
+    const key = repeats === 0 ? text : `${text}+${repeats}`;
+    const status = finished.includes(key) ? "skipped" : "pending";
+    return { task, key, run: null, status, stop: null, head: null, version: 0, account: null };
+  });
+}
+
+export function isFinished({ status }: TaskState): boolean {
+  return status === "merged" || status === "skipped" || status === "no_changes";
+}
+
+/** An autonomous feature adopts its own plan, and a feature is built once every task is finished. */
+export function withTasksSettled(run: Run): Run {
+  if (run.kind !== "feature" || run.built) return run;
+  if (run.tasks) return run.tasks.every(isFinished) ? { ...run, built: true } : run;
+  const adopts = run.blueprint && blueprintNeeds(run) === "nothing" && policyOf(run) === "autonomous";
+  return adopts ? { ...run, tasks: taskStates(run.blueprint?.tasks ?? [], []) } : run;
+}
+
+function replaced(run: Run, { tasks, brief, config, options }: EventOf<"tasks_replaced">): Change {
+  const known = new Map(run.tasks?.filter(({ status }) => status !== "cancelled").map((state) => [state.key, state]));
+  const earlier = run.assignment.kind === "tasks" ? run.assignment.finished : [];
+  const states = taskStates(tasks, earlier).map((state) => ({ ...(known.get(state.key) ?? state), task: state.task }));
+  return {
+    brief,
+    config,
+    options: { ...run.options, ...options },
+    tasks: states,
+    generation: run.generation + 1,
+    built: run.built && states.every(isFinished),
+    ...(isWaiting(run.status) ? { status: "queued", stop: null, clearance: null, baseline: null, declined: null } : {}),
+    halt: null,
+    outages: {},
+    pauseAsked: false,
+  };
+}
+
+function changed(run: Run, { run: id, version, status, stop, head }: EventOf<"task_changed">): Change {
+  const isNews = (state: TaskState): boolean => state.run === id && state.version < version && !isFinished(state);
+  if (!run.tasks?.some(isNews)) return {};
+  const waitsOnTasks = isWaiting(run.status) && !run.halt && !run.pauseAsked;
+  return {
+    ...withTask(run, isNews, { version, status, stop, head }),
+    ...(waitsOnTasks ? { status: "queued", stop: null } : {}),
+  };
+}
+
+function withTask(run: Run, matches: (state: TaskState) => boolean, change: Partial<TaskState>): Change {
+  return { tasks: run.tasks?.map((state) => (matches(state) ? { ...state, ...change } : state)) ?? null };
+}

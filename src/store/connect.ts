@@ -1,0 +1,36 @@
+import { Redis } from "ioredis";
+import { keys } from "./keys.js";
+
+/** Raise this, with a migration from the one before, when stored data changes its meaning. */
+export const FORMAT_VERSION = 1;
+
+/** Connects to a `redis://` URL or a socket path, or fails at once. Later outages are ridden out. */
+export async function connect(address: string, onError: (error: Error) => void = () => {}): Promise<Redis> {
+  const redis = new Redis(address, {
+    lazyConnect: true,
+    connectTimeout: 5_000,
+    maxRetriesPerRequest: null,
+    retryStrategy: (attempt) => Math.min(attempt * 100, 1_000),
+  });
+  let firstError: Error | undefined;
+  redis.on("error", (error: Error) => {
+    firstError ??= error;
+    onError(error);
+  });
+  try {
+    await redis.connect();
+  } catch (error) {
+    redis.disconnect();
+    const where = address.replace(/\/\/[^/]*@/, "//");
+    const cause = firstError ?? error;
+    throw new Error(`Cannot reach Redis at ${where}: ${cause instanceof Error ? cause.message : cause}`, { cause });
+  }
+
+  await redis.set(keys.format, FORMAT_VERSION, "NX");
+  const stored = Number(await redis.get(keys.format));
+  if (stored === FORMAT_VERSION) return redis;
+  redis.disconnect();
+  throw new Error(
+    `Redis holds data of format ${stored}, and this Camus reads format ${FORMAT_VERSION}. Upgrade Camus.`,
+  );
+}
