@@ -27,9 +27,20 @@ const LIST_MODIFIED = `${SELECT_PATHS}
 const SNAPSHOT = `${SELECT_PATHS}
 ((\${#paths[@]} > 0)) || exit 0
 refuse() { printf %s "$1" > /git/refusal; exit ${REFUSED}; }
+# Git skips what it cannot read or name, and still succeeds. That must not pass for a complete record.
+strictly() {
+  local code=0
+  git "$@" 2> /git/$1.log || code=$?
+  while IFS= read -r line; do
+    case $line in 'Ignoring path '* | *': Permission denied' | *': unsupported file type')
+      refuse "Git cannot record a path ($line). Repair, rename or remove it."
+    esac
+  done < /git/$1.log
+  ((code == 0)) || { cat /git/$1.log >&2; exit 1; }
+}
 mapfile -d '' excludes < /git/excludes
-git ls-files -z --others --exclude-standard "\${excludes[@]}" -- "\${paths[@]}" > /git/changed & others=$!
-git diff-files -z --ignore-submodules=dirty -- "\${paths[@]}" > /git/tracked
+strictly ls-files -z --others --exclude-standard "\${excludes[@]}" -- "\${paths[@]}" > /git/changed & others=$!
+strictly diff-files -z --ignore-submodules=dirty -- "\${paths[@]}" > /git/tracked
 wait $others
 
 nested() { refuse "$1 is a git repository inside the repository. Remove its .git, or ignore the folder."; }
@@ -48,10 +59,7 @@ done < /git/sizes
 ((total <= ${MAX_TOTAL_MIB} << 20)) || refuse "The changed files are larger than ${MAX_TOTAL_MIB} MiB together. Remove or ignore generated ones."
 
 [[ ! -s /git/deleted ]] || git update-index -z --force-remove --stdin < /git/deleted
-git update-index -z --add --replace --stdin < /git/changed 2> /git/warnings || { cat /git/warnings >&2; exit 1; }
-while IFS= read -r line; do
-  [[ $line != 'Ignoring path '* ]] || refuse "Git does not allow the name \${line#Ignoring path }. Rename or remove it."
-done < /git/warnings
+strictly update-index -z --add --replace --stdin < /git/changed
 git write-tree > /git/tree
 cd /git/objects
 shopt -s nullglob

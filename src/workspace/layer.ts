@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, renameSync } from "node:fs";
+import { chmodSync, lstatSync, mkdirSync, renameSync } from "node:fs";
 import { join, posix } from "node:path";
 import { execa } from "execa";
 import { trackedFolders } from "./pristine.js";
@@ -24,13 +24,20 @@ export async function extractLayer(installed: WorkingTree, layer: Layer): Promis
   const folders = trackedFolders(pristine);
   const tracked = new Set(await mirror.git.records(["ls-tree", "-r", "-z", "--name-only", pristine.tree]));
   mkdirSync(layer.files);
-  for (const path of survey(installed.files, folders).leaves) {
+  const { leaves, entered } = survey(installed.files, folders);
+  for (const path of ["", ...entered, ...leaves]) unlock(hostPath(installed.files, path));
+  for (const path of leaves) {
     if (tracked.has(path) || folders.has(path) || posix.basename(path) === ".git") continue;
     mkdirSync(hostPath(layer.files, posix.dirname(path)), { recursive: true });
     renameSync(hostPath(installed.files, path), hostPath(layer.files, path));
   }
-  chmodSync(installed.home, 0o755);
+  unlock(installed.home);
   renameSync(installed.home, layer.home);
+}
+
+/** Only root can move a read-only folder, or move anything out of one. */
+function unlock(path: string | Buffer): void {
+  if (lstatSync(path).isDirectory()) chmodSync(path, 0o755);
 }
 
 /** For hosts without overlays. Links are copied as links. */

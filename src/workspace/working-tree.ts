@@ -14,7 +14,10 @@ import { ignorePattern, survey } from "./survey.js";
 const MAX_TOUCHED_PATHS = 300;
 
 export interface Checkout {
-  /** `/workspace` and a throwaway git directory whose HEAD is the commit; with a layer, the home folder too. */
+  /**
+   * `/workspace` and a throwaway git directory whose HEAD is the commit; with a layer, the home folder too.
+   * Overlays take one writer at a time, so commands that run side by side each need a checkout of their own.
+   */
   mounts(access: "read" | "write"): Mount[];
   /** The files as they are now, less ignored ones and the layer's, as a tree in the mirror. */
   snapshot(): Promise<Snapshot>;

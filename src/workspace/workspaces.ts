@@ -48,7 +48,8 @@ export class Workspaces {
 
   /**
    * The layer for `key`, built by `install` unless it exists or is being built. Null if `install` returns false.
-   * An `owner` keeps it to one run; without one, every run of the repository shares it.
+   * An `owner` keeps it to one run; without one, every run of the repository shares it. An install can write
+   * anything, so only a commit of the default branch may go without.
    */
   async layer(
     mirror: Mirror,

@@ -109,6 +109,8 @@ describe.each(["overlays", "copies"])("with %s", async (kind) => {
     ["truncate -s 90M 1 2 3", "256 MiB together"],
     [`printf '[submodule "../x"]\\npath=x\\nurl=./x\\n' > .gitmodules`, "Git refuses"],
     ["mkdir .GIT; echo x > .GIT/config", ".GIT/config"],
+    ["rm top; mkfifo top", "top: unsupported file type"],
+    ["echo edited > src/a; chmod 0 src", "Permission denied"],
   ])("refuses a snapshot after `%s`", async (script, cause) => {
     const edited = await (await repository()).checkout();
     await run(edited, script);
