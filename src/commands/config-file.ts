@@ -117,5 +117,5 @@ function offsetOf(node: unknown, [step, ...rest]: Path): number | undefined {
 }
 
 function invalid(...problems: string[]): ParsedConfig {
-  return { kind: "invalid", problems: problems.map((problem) => terminal(problem).replaceAll("\n", " ")) };
+  return { kind: "invalid", problems: problems.map((problem) => terminal(problem).replace(/\s/g, " ")) };
 }

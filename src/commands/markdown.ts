@@ -67,7 +67,8 @@ export function textOf(node: Nodes): string {
 
 function parse(source: string, disabled: string[]): Root {
   return fromMarkdown(source, {
-    extensions: [gfm(), { disable: { null: disabled } }],
+    // The library also takes `[ ]` for a checkbox outside any list, so checkboxes stay text.
+    extensions: [gfm(), { disable: { null: ["tasklistCheck", ...disabled] } }],
     // The transforms only find more bare links, in nodes that have no position.
     mdastExtensions: gfmFromMarkdown().map((extension) => ({ ...extension, transforms: [] })),
   });

@@ -1,4 +1,4 @@
-import type { Heading, List, Root, RootContent } from "mdast";
+import type { Heading, List, ListItem, Root, RootContent } from "mdast";
 import { allNodes, spanOf, textOf } from "../commands/markdown.js";
 
 /** One task as it was written, without its list marker or heading marks. */
@@ -15,52 +15,87 @@ interface Group {
   end: number;
   headings: string[];
   caption: string;
+  hasBoxes: boolean;
 }
 
-const TASK_HEADING =
-  /^[^\p{L}\d]*(?:x\][^\p{L}\d]*)?(task|step|phase|)\s*#?(\d{1,4})(?:[.):]|\s+[-–—]|(?<=[a-z]\s*#?\d+)\b)(?!\.?\d)/iu;
-const TASKS = /^(?:\w+ ){0,2}(?:(?:sub ?)?tasks|task ?list|task breakdown|to ?dos?(?: list)?|work items)(?: \w+){0,2}$/;
+interface Section {
+  kind: "task" | "step" | "numbered" | "plain";
+  parent: string;
+  number: number | null;
+  heading: Heading;
+  body: RootContent[];
+}
+
+const NUMBERED_HEADING = /^[^\p{L}\d]*(?:x\][^\p{L}\d]*)?(?:(task|step|phase) *#?(\d+(?:\.\d+)?)\b|(\d+)[.)] )/iu;
+const TASKS = /^(?:\w+ ){0,2}(?:(?:sub ?)?tasks|task (?:list|breakdown)|tasklist|to ?dos?(?: list)?|work items)$/;
 const PLAN = /\b(?:plan|steps|implementation|checklist|breakdown|roadmap|tasks)\b/;
-const NOT_TASKS =
-  /\b(?:acceptance|criteria|definition of done|done when|notes?|caveats?|risks?|questions?|out of scope|non goals?|goals?|background|context|motivation|references?|related|see also|links|alternatives?|reproduce|reproduction|expected|actual|environment|assumptions?|constraints?|requirements|test plan|code of conduct|before submitting)\b/;
+const OTHER_LISTS = [
+  "acceptance|criteria|definition of done|done when|requirements|test plan|(?:non )?goals?|out of scope",
+  "notes?|caveats?|risks?|questions?|assumptions?|constraints?|alternatives?(?: considered)?",
+  "background|context|motivation|references?|see also|links|(?:future|related|later|follow up)(?: \\w+)?",
+  "reproduce|reproduction(?: steps)?|(?:expected|actual|current) (?:behaviou?r|results?)|environment",
+];
+const NOT_TASKS = new RegExp(`^(?:\\w+ ){0,2}(?:${OTHER_LISTS.join("|")})$`);
+const CHECKBOX = /^\[( ?|x)\](?:\s|$)/i;
+/** What an issue form has its author confirm. */
+const PLEDGE = /^\[.?\] I[ '’]/;
 const MARKER = /^(?:[-+*]|(\d+)[.)])[ \t]*/;
 
-/** The tasks of a text: its `Task 1` sections, else the lists that look most like tasks. */
-export function findEntries(tree: Root, source: string): Entry[] {
-  const sections = numberedSections(tree, source);
-  const named = sections.filter(({ word }) => word === "task");
-  if (named.length > 0) return named.map(({ entry }) => entry);
+const UNDER_TASKS = 8;
 
+/** The tasks of a text: its `Task 1` sections, else the lists or sections that look most like tasks. */
+export function findEntries(tree: Root, source: string): Entry[] {
   const ranked = listGroups(tree).map((group) => ({ group, rank: rankOf(group) }));
-  const best = Math.max(0, ...ranked.map(({ rank }) => rank));
-  const steps = sections.filter(({ word, parent }) => (word !== "" || TASKS.test(parent)) && !NOT_TASKS.test(parent));
-  if (steps.length > 1 && (best < UNDER_TASKS || steps.every(({ parent }) => TASKS.test(parent)))) {
-    return steps.map(({ entry }) => entry);
+  const best = Math.max(1, ...ranked.map(({ rank }) => rank));
+  const isListed = best >= UNDER_TASKS;
+  const choices: ((section: Section) => boolean)[] = [
+    ({ kind }) => kind === "task",
+    ({ kind, parent }) => kind !== "plain" && TASKS.test(parent),
+    ({ kind, parent }) => !isListed && kind === "step" && !NOT_TASKS.test(parent),
+    ({ parent, heading }) => !isListed && parent === "tasks" && !NOT_TASKS.test(labelOf(heading)),
+  ];
+  for (const isTask of choices) {
+    const sections = sectionsOf(tree, isTask);
+    if (sections.length > 0) return sections.map((section) => sectionEntry(section, source));
   }
-  return ranked.filter(({ rank }) => rank === best && rank > 0).flatMap(({ group }) => listEntries(group, source));
+  return ranked.filter(({ rank }) => rank === best).flatMap(({ group }) => listEntries(group, source));
 }
 
-function numberedSections(tree: Root, source: string): { word: string; parent: string; entry: Entry }[] {
-  const sections: { word: string; parent: string; number: number; heading: Heading; body: RootContent[] }[] = [];
+function sectionsOf(tree: Root, isTask: (section: Section) => boolean): Section[] {
+  const sections: Section[] = [];
   let headings: Heading[] = [];
   for (const node of tree.children) {
-    const last = sections.at(-1);
     if (node.type === "heading") headings = enter(headings, node);
-    const match = node.type === "heading" ? TASK_HEADING.exec(textOf(node).slice(0, 100)) : null;
-    const word = match?.[1]?.toLowerCase() ?? "";
-    if (last && headings.includes(last.heading) && (word !== "task" || last.word === "task")) last.body.push(node);
-    else if (match && node.type === "heading") {
-      sections.push({ word, parent: labelOf(headings.at(-2)), number: Number(match[2]), heading: node, body: [] });
-    }
+    const last = sections.at(-1);
+    if (last && headings.includes(last.heading)) last.body.push(node);
+    else if (node.type === "heading") sections.push(...[openSection(node, headings.at(-2))].filter(isTask));
   }
-  return sections.map(({ word, parent, number, heading, body }) => {
-    const [first = heading] = heading.children;
-    const title = source.slice(spanOf(first)[0], spanOf(heading.children.at(-1) ?? heading)[1]);
-    const last = body.findLast((node) => node.type !== "thematicBreak") ?? heading;
-    const boxes = body.flatMap(allNodes).flatMap((node) => (node.type === "listItem" ? (node.checked ?? []) : []));
-    const text = title.replace(/^\d+[.)]\s+/, "") + source.slice(spanOf(heading)[1], spanOf(last)[1]);
-    return { word, parent, entry: { text, number, isDone: boxes.length > 0 && boxes.every(Boolean) } };
-  });
+  return sections;
+}
+
+function openSection(heading: Heading, parent: Heading | undefined): Section {
+  const [, word, named, bare] = NUMBERED_HEADING.exec(textOf(heading).slice(0, 100)) ?? [];
+  const number = named ?? bare;
+  const kind = word ? (word.toLowerCase() === "task" ? "task" : "step") : bare ? "numbered" : "plain";
+  return { kind, parent: labelOf(parent), number: number ? Number(number) : null, heading, body: [] };
+}
+
+function sectionEntry({ number, heading, body }: Section, source: string): Entry {
+  const title = heading.children.map((child) => source.slice(...spanOf(child))).join("");
+  const last = body.findLast((node) => node.type !== "thematicBreak") ?? heading;
+  const boxes = body.flatMap(allNodes).flatMap((node) => (node.type === "listItem" ? (tickOf(node) ?? []) : []));
+  const text = title.replace(/^\d+[.)]\s+/, "") + source.slice(spanOf(heading)[1], spanOf(last)[1]);
+  return { text, number, isDone: boxes.length > 0 && boxes.every(Boolean) };
+}
+
+/** Null for an item without a checkbox. */
+function tickOf(item: ListItem): boolean | null {
+  const mark = CHECKBOX.exec(leadOf(item))?.[1];
+  return mark === undefined ? null : mark.toLowerCase() === "x";
+}
+
+function leadOf({ children: [first] }: ListItem): string {
+  return first?.type === "paragraph" ? textOf(first) : "";
 }
 
 function listGroups(tree: Root): Group[] {
@@ -73,11 +108,15 @@ function listGroups(tree: Root): Group[] {
       headings = enter(headings, node);
       current = undefined;
     } else if (node.type === "list") {
+      const hasBoxes = node.children.some((item) => tickOf(item) !== null);
       const countsOn = current?.lists[0]?.ordered && (node.start ?? 0) > 1;
       if (!current || !(countsOn || previous?.type === "list")) {
-        current = { lists: [], end: 0, headings: headings.map(labelOf), caption: captionOf(previous) };
-        groups.push(current);
+        // Plain bullets after a checklist are remarks on it.
+        const isRemark: boolean = current?.hasBoxes === true && !hasBoxes && !TASKS.test(captionOf(previous));
+        current = { lists: [], end: 0, headings: headings.map(labelOf), caption: captionOf(previous), hasBoxes };
+        if (!isRemark) groups.push(current);
       }
+      current.hasBoxes ||= hasBoxes;
       current.lists.push(node);
       current.end = spanOf(node)[1];
     }
@@ -86,19 +125,15 @@ function listGroups(tree: Root): Group[] {
   return groups;
 }
 
-const UNDER_TASKS = 16;
-
 /** The higher, the more surely these are the tasks. Zero for lists that say they are something else. */
-function rankOf({ lists, headings, caption }: Group): number {
+function rankOf({ lists, headings, caption, hasBoxes }: Group): number {
+  if (lists.every((list) => list.children.every((item) => PLEDGE.test(leadOf(item))))) return 0;
   const nearest = [caption, ...headings.toReversed()];
-  const label = nearest.find((text, index) => TASKS.test(text) || (index < 2 && NOT_TASKS.test(text))) ?? "";
-  if (label !== "" && !TASKS.test(label)) return 0;
-  const items = lists.flatMap((list) => list.children);
-  const hasBoxes = items.some((item) => typeof item.checked === "boolean");
-  if (label !== "") return UNDER_TASKS * (headings.includes(label) ? 2 : 1) + Number(hasBoxes);
-  const isPlan = nearest.slice(0, 2).some((text) => PLAN.test(text));
-  const isOrdered = lists[0]?.ordered === true;
-  return 1 + 4 * Number(hasBoxes) + 2 * Number(isPlan && !hasBoxes) + Number(isOrdered && !hasBoxes);
+  const label = nearest.find((text, index) => TASKS.test(text) || (index < 2 && NOT_TASKS.test(text)));
+  if (label !== undefined)
+    return NOT_TASKS.test(label) ? 0 : UNDER_TASKS + Number(headings.some((text) => TASKS.test(text)));
+  if (hasBoxes) return 5;
+  return 1 + 2 * Number(nearest.slice(0, 2).some((text) => PLAN.test(text))) + Number(lists[0]?.ordered);
 }
 
 /** Bullets between numbered items are their detail, even when they are not indented far enough. */
@@ -131,6 +166,7 @@ function labelOf(heading: Heading | undefined): string {
 function wordsOf(text: string): string {
   return text
     .slice(0, 200)
+    .replace(/\(.*\)/, "")
     .toLowerCase()
     .replace(/<[^<>]*>|[^a-z<]+|</g, " ")
     .replace(/ +/g, " ")

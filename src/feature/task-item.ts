@@ -17,7 +17,7 @@ export interface Item extends Omit<Task, "dependsOn"> {
 }
 
 const CHECKBOX = /^\[ ?(x?) ?\](?![(:[])[ \t]*/i;
-const NUMBERING = /^(?:task|step|phase) ?#?(\d{1,4})(?:[.):](?!\d)| [-–—]|$) ?/i;
+const NUMBERING = /^(?:[Tt]ask|TASK|[Ss]tep|[Pp]hase) ?#?(\d+(?:\.\d+)?)(?:[.):](?!\d)| [-–—]| (?=\p{Lu})|$) ?/u;
 const DEPENDS_ON = /[*_]{0,2}\(depends[ -]on(?::|(?= (?:none|(?:tasks? )?#?\d)))([^()\n]{0,600})\)[*_]{0,2}\.?[ \t]*$/i;
 const STRUCK_OUT = /^~~[^~]+~~$|^✅|✅$/;
 const REFERENCE =
@@ -34,13 +34,14 @@ export function readItem(entry: Entry, id: string, repo: Repo): Item {
   const [line = "", ...detail] = text.split("\n");
   const words = titleOf(line.trim());
   const numbering = NUMBERING.exec(words);
+  const title = words.slice(numbering?.[0].length);
   const spec = dedent(detail);
-  // A bare `Task 1` is named by its first words.
-  const title = words.slice(numbering?.[0].length) || (spec.split("\n")[0] ?? "");
+  // A bare `Task 1` is named by the line under it.
+  const [next = "", ...rest] = spec.split("\n");
   return {
     id,
-    ...withIssue(title, repo),
-    spec,
+    ...withIssue(title || titleOf(next), repo),
+    spec: title ? spec : dedent(rest),
     needs,
     number: numbering ? Number(numbering[1]) : entry.number,
     isTicked: entry.isDone || Boolean(box?.[1]) || STRUCK_OUT.test(words),
@@ -50,9 +51,12 @@ export function readItem(entry: Entry, id: string, repo: Repo): Item {
 /** Takes `(depends on: …)` off the end of the first line, or of a later one that is not a step of its own. */
 export function withoutDependencies(text: string): { text: string; needs: string[] | null } {
   const lines = text.split("\n");
-  const at = lines.findIndex(
-    (line, index) => (index === 0 || !/^\s*(?:[-+*>]|\d+[.)]) /.test(line)) && DEPENDS_ON.test(line),
-  );
+  const fence = lines.findIndex((line) => /^\s*(?:```|~~~)/.test(line));
+  const at = lines.findIndex((line, index) => {
+    const isStep = index > 0 && /^\s*(?:[-+*>]|\d+[.)]) /.test(line);
+    const mayBeCode = fence >= 0 && index >= fence && index < lines.length - 1;
+    return !isStep && !mayBeCode && DEPENDS_ON.test(line);
+  });
   const match = DEPENDS_ON.exec(lines[at] ?? "");
   if (!match) return { text, needs: null };
   const names = (match[1] ?? "").replace(/\b(?:tasks?|and|none|nothing)\b|\u200B/gi, "");

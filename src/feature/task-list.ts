@@ -54,7 +54,7 @@ export function checkTasks(tasks: Pick<Task, "id" | "dependsOn">[]): string | nu
 }
 
 /** Stays the same while a task asks for the same work, wherever it stands in the list. */
-export function taskKey({ title, spec }: Pick<Task, "title" | "spec">): string {
+export function taskKey({ title, spec, issue }: Pick<Task, "title" | "spec"> & Partial<Task>): string {
   const texts = [title, spec].map((text) =>
     withoutDependencies(normalizeLines(text))
       .text.replace(/^([ \t]*(?:[-+*]|\d+[.)]) )\[x\]/gim, "$1[ ]")
@@ -63,7 +63,10 @@ export function taskKey({ title, spec }: Pick<Task, "title" | "spec">): string {
       .join("\n")
       .trim(),
   );
-  return createHash("sha256").update(JSON.stringify(texts)).digest("hex").slice(0, 16);
+  return createHash("sha256")
+    .update(JSON.stringify([texts, issue ?? null]))
+    .digest("hex")
+    .slice(0, 16);
 }
 
 /** The open tasks among those that an item names. A string says what is wrong. */

@@ -131,7 +131,8 @@ function tame(node: RootContent, source: string): RootContent[] {
 
 /** A link never hides where it leads, and one to an issue or a pull request is no link at all. */
 function showAddress(label: string, url: string): PhrasingContent[] {
-  const isHarmless = /^https?:\/\/[\w.~:/?#&=+-]+$/.test(url) && !/\/(issues|pulls?|discussions)\b/i.test(url);
+  const isHarmless =
+    /^https?:\/\/[\w.~:/?#&=+-]+$/.test(url) && !/\/(issues|pulls?|discussions)\b|(#|GH-)\d/i.test(url);
   const address: PhrasingContent = isHarmless ? { type: "link", url, children: [words(url)] } : words(url);
   return label === "" || url.endsWith(label) ? [address] : [words(`${label} (`), address, words(")")];
 }
