@@ -45,7 +45,7 @@ export interface Transcript {
   answer: string | null;
   error: string | null;
   costUsd: number | null;
-  /** The CLI was meant to run commands itself, and none of them started. */
+  /** The CLI reports its commands, and none of them started. */
   readonly ranNoCommand: boolean;
   /** Returns what the agent began to do, if the line says. */
   read(line: string): string[];

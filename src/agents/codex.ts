@@ -63,15 +63,12 @@ function codexConfig({ model, effort, instructions, workspace, baseUrl }: Settin
   });
 }
 
-const Item = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("agent_message"), text: z.string() }),
-  z.object({
-    type: z.literal("command_execution"),
-    id: z.string(),
-    command: z.string(),
-    exit_code: z.number().nullish(),
-  }),
-]);
+const Item = z.object({
+  type: z.literal("command_execution"),
+  id: z.string(),
+  command: z.string(),
+  exit_code: z.number().nullish(),
+});
 
 const Event = z.discriminatedUnion("type", [
   z.object({ type: z.literal("thread.started"), thread_id: z.uuid() }),
@@ -86,7 +83,8 @@ const NEVER_STARTED = [-1, 126, 127];
 export class CodexTranscript implements Transcript {
   session: string | null = null;
   finished = false;
-  answer: string | null = null;
+  /** The gateway has it. */
+  readonly answer = null;
   error: string | null = null;
   readonly costUsd = null;
   private readonly started = new Set<string>();
@@ -101,7 +99,6 @@ export class CodexTranscript implements Transcript {
     if (event.type === "thread.started") this.session = event.thread_id;
     else if (event.type === "turn.completed") this.finished = true;
     else if (event.type === "turn.failed") this.error = event.error.message;
-    else if (event.item.type === "agent_message") this.answer = event.item.text;
     else if (NEVER_STARTED.includes(event.item.exit_code ?? 0)) this.started.delete(event.item.id);
     else {
       this.started.add(event.item.id);

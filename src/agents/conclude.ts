@@ -13,7 +13,7 @@ export interface Evidence {
   name: string;
   outcome: Outcome;
   transcript: Transcript;
-  gateway: Pick<Gateway, "outage" | "seen" | "askedForCommand">;
+  gateway: Pick<Gateway, "outage" | "seen" | "answer" | "askedForCommand">;
 }
 
 /** Decides how a run ended. It is `answered` only if the process, its events and the gateway all agree. */
@@ -22,7 +22,8 @@ export function conclude<T>(schema: z.ZodType<T>, { name, outcome, transcript, g
   if (outcome.kind !== "exited") return { kind: "timed_out" };
   if (gateway.outage) return gateway.outage;
 
-  const { session, answer, error, costUsd } = transcript;
+  const { session, error, costUsd } = transcript;
+  const answer = gateway.answer ?? transcript.answer;
   const { seen } = gateway;
   if (!transcript.finished || !transcript.isCleanExit(outcome.code)) {
     if (!seen && transcript.lostSession(outcome.stderr)) return { kind: "session_lost" };

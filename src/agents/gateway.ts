@@ -47,6 +47,8 @@ export class Gateway {
   seen: { model: string; effort: string | null } | null = null;
   /** What went wrong with the latest request, if anything. */
   outage: Outage | null = null;
+  /** The answer as the vendor sent it. Code that an agent runs can write to the CLI's output, but not to this. */
+  answer: string | null = null;
   askedForCommand = false;
   private readonly id = randomUUID();
   private readonly inFlight = new Set<Promise<void>>();
@@ -167,6 +169,7 @@ export class Gateway {
     if (sent.wantsAnswer && meter.model && isSubstitute(sent.model, meter.model)) {
       this.halt(mismatched(api, sent.model, meter.model));
     }
+    if (sent.wantsAnswer) this.answer = meter.answer;
     this.askedForCommand ||= meter.askedForCommand;
     this.usage = addUsage(this.usage, meter.usage());
     this.allowance.onUsage?.(meter.usage());

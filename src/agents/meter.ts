@@ -9,6 +9,7 @@ const BYTES_PER_TOKEN = 4;
 export class Meter {
   model: string | undefined;
   error: VendorError | undefined;
+  answer: string | null = null;
   complete = false;
   askedForCommand = false;
   private reported: Partial<Usage> = {};
@@ -31,6 +32,7 @@ export class Meter {
     const figures = Object.entries(facts.usage ?? {}).filter(([, count]) => count !== undefined);
     this.reported = { ...this.reported, ...Object.fromEntries(figures) };
     this.model = facts.model ?? this.model;
+    this.answer = facts.answer ?? this.answer;
     this.error ??= facts.error;
     this.complete ||= !!facts.complete;
     this.askedForCommand ||= !!facts.command;

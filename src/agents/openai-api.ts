@@ -34,10 +34,17 @@ const Response = z.object({
     .nullish(),
 });
 
+const Item = z.object({
+  type: z.string(),
+  name: z.string().nullish(),
+  input: z.string().nullish(),
+  content: z.array(z.object({ text: z.string().optional() })).nullish(),
+});
+
 const Reply = Response.extend({
   ...VendorError.shape,
   response: Response.optional(),
-  item: z.object({ name: z.string().optional(), input: z.string().optional() }).optional(),
+  item: Item.optional(),
 });
 
 export const OPENAI: VendorApi = {
@@ -70,8 +77,10 @@ function readReply(payload: unknown): ReplyFacts {
   const reply = Reply.safeParse(payload).data;
   if (!reply) return {};
   const { model, usage, error } = reply.response ?? reply;
+  const isMessage = reply.type === "response.output_item.done" && reply.item?.type === "message";
   return {
     model,
+    answer: isMessage ? reply.item?.content?.map(({ text }) => text).join("") : undefined,
     error: error ?? (reply.type === "error" ? reply : undefined),
     complete: !!usage,
     usage: usage ? usageOf(usage) : undefined,

@@ -35,6 +35,8 @@ export interface ReplyFacts {
   complete?: boolean;
   /** The model asked for a shell command. */
   command?: boolean;
+  /** A whole message, where the vendor gives the answer as one. */
+  answer?: string;
   error?: VendorError;
 }
 

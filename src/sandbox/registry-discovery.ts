@@ -1,40 +1,42 @@
 import { execFile } from "node:child_process";
-import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
-import { join } from "node:path";
+import { basename, isAbsolute, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { parse, stringify } from "smol-toml";
 import { z } from "zod";
 
 const ASK_MS = 15_000;
 const URLS = /https?:\/\/[^\s'",|\\]+/g;
-const PIP_DEFAULTS =
-  "from pip._internal.models.index import PyPI as p; print(p.simple_url, 'https://' + p.file_storage_domain)";
+// Neither Python's tools nor stable Cargo can be asked for their defaults.
+const PYPI = ["https://pypi.org", "https://files.pythonhosted.org"];
+const CRATES_IO = ["https://index.crates.io", "https://static.crates.io"];
 const UV_VARIABLES = ["UV_DEFAULT_INDEX", "UV_INDEX", "UV_INDEX_URL", "UV_EXTRA_INDEX_URL"];
 
 /** What the runner's package managers download from, and the settings that make a sandbox's do the same. */
 export interface Registries {
   urls: string[];
   env: Record<string, string>;
+  /** Packages that the runner keeps on its own disk. */
+  folders?: string[];
   npmrc?: string;
   cargoConfig?: string;
-  /** Its `config.json` names the host that serves the crates. */
+  /** A mirror of the index. Its `config.json` names the host that serves the crates. */
   cargoIndex?: string;
 }
 
-type Ask = (program: string, args: string[], env?: NodeJS.ProcessEnv) => Promise<string>;
+type Ask = (program: string, args: string[]) => Promise<string>;
 
 /** A package manager that is missing or fails adds nothing. */
-export async function discoverRegistries(env: NodeJS.ProcessEnv, scratch: string): Promise<Registries> {
-  const quiet = { COREPACK_ENABLE_NETWORK: "0", RUSTUP_AUTO_INSTALL: "0", npm_config_update_notifier: "false" };
-  const ask: Ask = (program, args, extra) =>
-    promisify(execFile)(program, args, { cwd: "/", env: { ...env, ...quiet, ...extra }, timeout: ASK_MS }).then(
+export async function discoverRegistries(env: NodeJS.ProcessEnv): Promise<Registries> {
+  const quiet = { COREPACK_ENABLE_NETWORK: "0", npm_config_update_notifier: "false" };
+  const ask: Ask = (program, args) =>
+    promisify(execFile)(program, args, { cwd: "/", env: { ...env, ...quiet }, timeout: ASK_MS }).then(
       ({ stdout }) => stdout,
       () => "",
     );
-  const found = await Promise.all([npm(ask), python(ask, env), go(ask), cargo(ask, env, scratch)]);
+  const found = await Promise.all([npm(ask), python(ask, env), go(ask), cargo(env)]);
   return Object.assign({}, ...found, {
     urls: found.flatMap(({ urls }) => urls),
     env: Object.assign({}, ...found.map((registries) => registries.env)),
@@ -60,24 +62,32 @@ async function npm(ask: Ask): Promise<Registries> {
 }
 
 async function python(ask: Ask, env: NodeJS.ProcessEnv): Promise<Registries> {
-  const [settings, defaults] = await Promise.all([
-    ask("python3", ["-m", "pip", "config", "list"]),
-    ask("python3", ["-c", PIP_DEFAULTS]),
-  ]);
+  const settings = await ask("python3", ["-m", "pip", "config", "list"]);
   const setting = (name: string): string => {
     const valueIn = (section: string): string | undefined =>
       new RegExp(`^${section}\\.${name}=(.*)$`, "m").exec(settings)?.[1];
-    return urlsIn(valueIn(":env:") ?? valueIn("install") ?? valueIn("global")).join(" ");
+    const quoted = valueIn(":env:") ?? valueIn("install") ?? valueIn("global") ?? "";
+    return quoted.slice(1, -1).replaceAll("\\n", " ").trim();
   };
   const index = setting("index-url");
   const variables = present({
     PIP_INDEX_URL: index,
     PIP_EXTRA_INDEX_URL: setting("extra-index-url"),
+    PIP_FIND_LINKS: setting("find-links"),
     PIP_TRUSTED_HOST: index.startsWith("http:") ? URL.parse(index)?.host : undefined,
     ...Object.fromEntries(UV_VARIABLES.map((name) => [name, env[name]])),
   });
+  const folders = Object.values(variables).flatMap((places) => places.split(/\s+/).flatMap(localFolders));
   // uv and Poetry keep to the public index even where pip has a mirror.
-  return { urls: [defaults, ...Object.values(variables)].flatMap(urlsIn), env: variables };
+  return { urls: [...PYPI, ...Object.values(variables)].flatMap(urlsIn), env: variables, folders };
+}
+
+/** An index on disk links to packages in a folder beside it. */
+function localFolders(place: string): string[] {
+  const path = place.startsWith("file:///") ? fileURLToPath(place) : place;
+  if (!isAbsolute(path)) return [];
+  const beside = basename(path) === "simple" ? ["../files", "../packages"] : [];
+  return [".", ...beside].map((part) => resolve(path, part)).filter(existsSync);
 }
 
 async function go(ask: Ask): Promise<Registries> {
@@ -90,35 +100,17 @@ const Source = z.object({ "replace-with": z.string(), registry: z.string(), inde
 const Sources = z.record(z.string(), Source).default({});
 const CargoConfig = z.object({ source: Sources, registries: Sources });
 
-async function cargo(ask: Ask, env: NodeJS.ProcessEnv, scratch: string): Promise<Registries> {
+async function cargo(env: NodeJS.ProcessEnv): Promise<Registries> {
   const file = join(env.CARGO_HOME ?? join(env.HOME ?? "/", ".cargo"), "config.toml");
   const { source, registries } = await readFile(file, "utf8")
     .then((text) => CargoConfig.parse(parse(text)))
     .catch(() => CargoConfig.parse({}));
   const name = source["crates-io"]?.["replace-with"] ?? "";
   const mirror = source[name]?.registry ?? registries[name]?.index;
-  const cargoIndex = mirror ? urlsIn(mirror)[0] : await defaultCargoIndex(ask, scratch);
+  if (!mirror) return { urls: CRATES_IO, env: {} };
+  const [cargoIndex] = urlsIn(mirror);
   const replaced = { source: { "crates-io": { "replace-with": "mirror" }, mirror: { registry: mirror } } };
-  return { urls: urlsIn(cargoIndex), env: {}, cargoIndex, cargoConfig: mirror && stringify(replaced) };
-}
-
-/** Stable Cargo cannot print its settings, so it is given a proxy that notes where it was going and turns it away. */
-async function defaultCargoIndex(ask: Ask, scratch: string): Promise<string | undefined> {
-  let index: string | undefined;
-  const proxy = createServer().on("connect", (request, socket) => {
-    index ??= `https://${request.url}/`;
-    socket.destroy();
-  });
-  await once(proxy.listen(0, "127.0.0.1").unref(), "listening");
-  await ask("cargo", ["info", "--registry", "crates-io", "libc"], {
-    CARGO_HOME: join(scratch, "cargo"),
-    CARGO_HTTP_PROXY: `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`,
-    CARGO_NET_RETRY: "0",
-    NO_PROXY: "",
-    no_proxy: "",
-  });
-  proxy.close();
-  return index;
+  return { urls: urlsIn(cargoIndex), env: {}, cargoIndex, cargoConfig: stringify(replaced) };
 }
 
 function urlsIn(text: string | undefined): string[] {

@@ -3,7 +3,7 @@ import { basename, join, resolve } from "node:path";
 import { serveOnSocket } from "../agents/socket-server.js";
 import { type Account, parseAccounts } from "./registry-accounts.js";
 import { Authority } from "./registry-authority.js";
-import { discoverRegistries } from "./registry-discovery.js";
+import { discoverRegistries, type Registries } from "./registry-discovery.js";
 import { Policy } from "./registry-policy.js";
 import { DownloadServer } from "./registry-server.js";
 import { type Settings, sandboxSettings } from "./registry-settings.js";
@@ -21,7 +21,7 @@ export interface RegistrySession {
 }
 
 interface Prepared {
-  urls: string[];
+  registries: Registries;
   authority: Authority;
   upstream: Upstream;
   settings: Settings;
@@ -38,16 +38,16 @@ export class RegistryProxy {
   /** Throws on a bad CAMUS_REGISTRIES. The slow work goes on in the background, and a session waits for it. */
   static async open({ dataDir, env }: { dataDir: string; env: NodeJS.ProcessEnv }): Promise<RegistryProxy> {
     const accounts = parseAccounts(env.CAMUS_REGISTRIES ?? "");
-    const prepared = prepare(resolve(dataDir, "registry"), env);
+    const prepared = prepare(env);
     // A failure belongs to the sessions that await it.
     prepared.catch(() => {});
     return new RegistryProxy(resolve(dataDir), accounts, prepared);
   }
 
   async session({ repo, network }: { repo: string; network: string[] }): Promise<RegistrySession> {
-    const { urls, authority, upstream, settings } = await this.prepared;
+    const { registries, authority, upstream, settings } = await this.prepared;
     const accounts = this.accounts.filter((account) => account.serves(repo));
-    const policy = new Policy(upstream, accounts, urls, network);
+    const policy = new Policy(upstream, accounts, registries.urls, network);
     const server = new DownloadServer(policy, authority);
     const listening = await serveOnSocket(server.http, this.dataDir);
     const close = (): Promise<void> => {
@@ -60,7 +60,8 @@ export class RegistryProxy {
       return { kind: "read", from, to };
     });
     try {
-      const mounts = await Promise.all(placed);
+      const folders = (registries.folders ?? []).map((from): Mount => ({ kind: "read", from, to: from }));
+      const mounts = [...folders, ...(await Promise.all(placed))];
       return { socket: listening.socket, env: settings.env, mounts, refused: () => [...policy.refused], close };
     } catch (error) {
       await close();
@@ -69,10 +70,10 @@ export class RegistryProxy {
   }
 }
 
-async function prepare(scratch: string, env: NodeJS.ProcessEnv): Promise<Prepared> {
-  const [registries, authority] = await Promise.all([discoverRegistries(env, scratch), Authority.create()]);
+async function prepare(env: NodeJS.ProcessEnv): Promise<Prepared> {
+  const [registries, authority] = await Promise.all([discoverRegistries(env), Authority.create()]);
   return {
-    urls: registries.urls,
+    registries,
     authority,
     upstream: new Upstream(env, registries.cargoIndex),
     settings: sandboxSettings(registries, authority.certificate),

@@ -1,5 +1,6 @@
 import { blocksOf, type Move, textOf, type Wire } from "./wire.js";
 
+const ADDED_BY_CLAUDE = /^(<system-reminder>|\[Image: )/;
 const ERROR_TYPES = {
   400: "invalid_request_error",
   401: "authentication_error",
@@ -15,7 +16,7 @@ export const anthropic: Wire = {
 
   read(body, headers) {
     const fromUser = body.messages.filter((m: any) => m.role === "user").flatMap((m: any) => blocksOf(m.content));
-    const prompts = fromUser.filter((b: any) => b.type === "text" && !b.text.startsWith("<system-reminder>"));
+    const prompts = fromUser.filter((b: any) => b.type === "text" && !ADDED_BY_CLAUDE.test(b.text));
     return {
       vendor: "claude",
       model: body.model,
