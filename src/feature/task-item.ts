@@ -19,14 +19,16 @@ export interface Item extends Omit<Task, "dependsOn"> {
 const CHECKBOX = /^\[ ?(x?) ?\](?![(:[])[ \t]*/i;
 const NUMBERING = /^(?:[Tt]ask|TASK|[Ss]tep|[Pp]hase) ?#?(\d+(?:\.\d+)?)(?:[.):](?!\d)| [-–—]| (?=\p{Lu})|$) ?/u;
 const DEPENDS_ON = /[*_]{0,2}\(depends[ -]on(?::|(?= (?:none|(?:tasks? )?#?\d)))([^()\n]{0,600})\)[*_]{0,2}\.?[ \t]*$/i;
-const STRUCK_OUT = /^~~[^~]+~~$|^✅|✅$/;
+const STRUCK_OUT = /^~~[^~]+~~$|^✅/;
 const REFERENCE =
   /(?:https?:\/\/[\w.:-]+\/([\w-]+\/[\w.-]+)\/issues\/|([\w-]{1,39}\/[\w.-]{1,100})?#)([1-9]\d{0,8})\b\/?/.source;
 /** An issue that is only mentioned in passing is not the task's own, and must not be closed with it. */
 const OWN_ISSUE = [`^${REFERENCE}`, `\\(${REFERENCE}\\)$`, `(?::| [-–—]) ${REFERENCE}$`].map(
   (pattern) => new RegExp(pattern, "i"),
 );
-const MAX_TITLE = 1_000;
+/** A longer title keeps its markup, which would be slow to parse. */
+const MAX_TITLE = 400;
+const MAX_RANGE = 100;
 
 export function readItem(entry: Entry, id: string, repo: Repo): Item {
   const box = CHECKBOX.exec(entry.text);
@@ -69,7 +71,7 @@ export function withoutDependencies(text: string): { text: string; needs: string
 function expand(name: string): string[] {
   const [, from, to] = /^(\d{1,3}) ?[-–] ?(\d{1,3})$/.exec(name) ?? [];
   const length = Number(to) - Number(from) + 1;
-  if (length > 0) return Array.from({ length }, (_, index) => String(Number(from) + index));
+  if (length > 0 && length <= MAX_RANGE) return Array.from({ length }, (_, index) => String(Number(from) + index));
   return name === "" ? [] : [name];
 }
 

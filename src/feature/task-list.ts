@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Task } from "../../schemas/task.js";
 import { MARKDOWN_LIMITS, normalizeLines, parseBlocks } from "../commands/markdown.js";
-import { clip } from "../report/safe-text.js";
+import { clip, terminal } from "../report/safe-text.js";
 import { findEntries } from "./task-entries.js";
 import { type Item, type Repo, readItem, withoutDependencies } from "./task-item.js";
 
@@ -14,7 +14,7 @@ const EMPTY = "The task list is empty.";
 
 /** The open tasks of an issue, a plan comment or a plan file. They have passed `checkTasks`. */
 export function parseTasks(markdown: string, repo: Repo): ParsedTasks {
-  const source = normalizeLines(markdown).replaceAll("\u00A0", " ");
+  const source = terminal(markdown).replaceAll("\u00A0", " ");
   const tree = parseBlocks(source);
   if (!tree) return invalid(`The text is too long or too nested to read. The limits are ${MARKDOWN_LIMITS}.`);
   const items = findEntries(tree, source).map((entry, index) => readItem(entry, String(index + 1), repo));

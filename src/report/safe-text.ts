@@ -11,7 +11,11 @@ const CODE_SPAN = /(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)/g;
 /** GitHub draws these fences, or offers to commit them. */
 const ACTIVE_LANGUAGE = /^(suggestion|mermaid|math|geojson|topojson|stl)/i;
 /** Each match is followed by a gap. */
-const ACTIVE_TEXT = [/@/g, /#(?=\d)|\bGH-(?=\d)|\/(?:issues|pulls?|discussions)\/(?=\d)/gi, /^[^\S\n]*\/(?=[a-z])/gim];
+const ACTIVE_TEXT = [
+  /@/g,
+  /#(?=\d)|\bGH-(?=\d)|\/(?:issues|pulls?|discussions)\/(?=\d)/gi,
+  /^[\t\p{Zs}\p{DI}]*\/(?=[a-z])/gimu,
+];
 
 /**
  * Markdown blocks that read as written, but notify nobody, load nothing and close all they open.

@@ -16,6 +16,7 @@ const graph = (markdown: string) => Object.fromEntries(tasks(markdown).map((task
 describe("lists as people write them", () => {
   it.each([
     "- Add cart\n  Keep totals.\n- Pay",
+    "\u001B[1m- Add cart\u001B[0m\n  Keep totals.\n- Pay",
     "* Add cart\n  Keep totals.\n* Pay",
     "- Add cart\nKeep totals.\n+ Pay",
     "1. Add cart\n   Keep totals.\n2. Pay",
@@ -58,6 +59,7 @@ describe("lists as people write them", () => {
     ["Cart (#12)", "Cart", 12],
     ["Cart - #12", "Cart", 12],
     ["Undo the regression from #12", "Undo the regression from #12", null],
+    ["Show a ✅", "Show a ✅", null],
     ["other/repo#12", "other/repo#12", null],
     ["Edit `a_*b*` and __init__.py", "Edit `a_*b*` and __init__.py", null],
   ])("reads the item %s", (text, title, issue) => {

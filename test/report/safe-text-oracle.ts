@@ -3,6 +3,7 @@ import { fromMarkdown } from "mdast-util-from-markdown";
 import { gfmFromMarkdown } from "mdast-util-gfm";
 import { gfm } from "micromark-extension-gfm";
 import { allNodes, textOf } from "../../src/commands/markdown.js";
+import { parseCommand } from "../../src/commands/parse-command.js";
 
 const PIECES = [
   ...[
@@ -76,6 +77,7 @@ export function escapes(markdown: string) {
   const last = tree.children.pop();
   if (last?.type !== "heading" || textOf(last) !== "End") found.push("swallows what follows");
   if (/^\/[a-z][\w-]*(\s|$)/im.test(markdown)) found.push("slash command");
+  if (parseCommand(markdown)) found.push("command for Camus");
   if (/<!--\s*camus/i.test(markdown)) found.push("marker");
   for (const node of allNodes(tree)) {
     if (/^(html|heading|image|definition|footnote)|Reference$/.test(node.type)) found.push(node.type);
