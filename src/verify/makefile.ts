@@ -26,6 +26,8 @@ export function parseMakefile(text: string): Makefile {
   const conditions: string[] = [];
   let open: Entry[] = [];
   let defining = false;
+  // A target's later recipe replaces its earlier one.
+  let replaces = false;
 
   for (const { line, raw } of logicalLines(text)) {
     const isRecipe = raw.startsWith("\t") && open.length > 0;
@@ -43,19 +45,23 @@ export function parseMakefile(text: string): Makefile {
 
     if (content === "" || content.startsWith("#")) continue;
     if (defining && content === "endef") defining = false;
-    else if (isRecipe || defining) for (const entry of open) entry.recipe.push(guarded);
-    else if (/^ifn?(?:eq|def)\b/.test(content)) conditions.push(guarded.slice(-200));
+    else if (isRecipe || defining) {
+      for (const entry of open) entry.recipe.splice(replaces ? 0 : entry.recipe.length, Infinity, guarded);
+      replaces = false;
+    } else if (/^ifn?(?:eq|def)\b/.test(content)) conditions.push(guarded.slice(-200));
     else if (/^else\b/.test(content)) conditions.push(`${conditions.pop()} ${content}`.slice(-200));
     else if (content === "endif") conditions.pop();
     else if (variable) {
       const entry = add(makefile.variables, variable, guarded);
       defining = DEFINE.test(content);
       open = defining ? [entry] : [];
+      replaces = false;
       if (content.startsWith("export ")) makefile.directives.push(guarded);
     } else if (colon > 0 && !DIRECTIVE.test(content)) {
       const head = `${conditions.at(-1) ?? ""} ${content.slice(colon)}`.trim();
       const names = content.slice(0, colon).trim().split(" ");
       open = names.map((name) => add(makefile.targets, name, head));
+      replaces = /^:(?!:)/.test(head);
     } else makefile.directives.push(guarded);
   }
   return makefile;

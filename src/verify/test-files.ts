@@ -20,6 +20,8 @@ const OPENINGS: [RegExp, RegExp][] = [
   [/\.(?:java|kt)$/, /@Test\b[^{]{0,300}?(?:void|fun) (\w+)/g],
   [/\.(?:rb|exs|bats)$/, /^[ \t]*(?:(?:it|@?test) (["'])(.{1,300}?)\1|def (test_\w+))/gm],
 ];
+const ASSERTION =
+  /\b(?:assert\w*|expect\w*|should|raises|throw|t\.(?:Error|Fatal|Fail|is|not|true|false|ok|deepEqual|equal|throws)\w*|require\.[A-Z]\w*)\b/g;
 const BODY_LENGTH = 20_000;
 
 export interface Test {
@@ -61,6 +63,10 @@ export async function changedTestFiles(before: Tree, after: Tree): Promise<{ old
     Promise.all(paths.filter((path) => tree.has(path)).map(async (path) => parseTestFile(path, await tree.read(path))));
   const [old, now] = await Promise.all([side(before), side(after)]);
   return { old, now };
+}
+
+export function countAssertions(code: string): number {
+  return code.match(ASSERTION)?.length ?? 0;
 }
 
 /** Blanks the comments that begin a line. Those are the ones that can switch code off. */

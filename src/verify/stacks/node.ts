@@ -9,7 +9,7 @@ import { runIn, type Stack, type Tool } from "./stack.js";
 const TYPE_SCRIPTS = ["typecheck", "type-check", "check-types", "check:types"];
 const PLACEHOLDER = /no test specified/;
 /** Install hooks that read no source: they set up git hooks, apply patches or insist on a package manager. */
-const HARMLESS_HOOK =
+export const HARMLESS_HOOK =
   /^(?:(?:npx|pnpm|pnpm exec|yarn|bunx) )?(?:husky(?: install)?|simple-git-hooks|lefthook install|patch-package|only-allow \w+|is-ci|true|exit 0)$/;
 
 export const node: Stack = {

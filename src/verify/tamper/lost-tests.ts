@@ -1,9 +1,7 @@
 import { distance } from "fastest-levenshtein";
 import type { Tampering } from "../../../schemas/verify.js";
-import { isNamedAsTest, isTestFile, type Test, type TestFile } from "../test-files.js";
+import { countAssertions, isNamedAsTest, isTestFile, type Test, type TestFile } from "../test-files.js";
 
-const ASSERTION =
-  /\b(?:assert\w*|expect\w*|should|raises|throw|t\.(?:Error|Fatal|Fail|is|not|true|false|ok|deepEqual|equal|throws)\w*|require\.[A-Z]\w*)\b/g;
 /** The share of its words that a test must keep to count as renamed rather than replaced. */
 const LIKENESS = 0.75;
 const COMPARED_WORDS = 300;
@@ -58,7 +56,7 @@ export function lostTests(old: TestFile[], now: TestFile[], isRun: (from: string
 
 /** Test files that are plain scripts have no names to go by, so their assertions are counted. */
 function lostScripts(old: TestFile[], now: TestFile[], canMove: (from: string, to: string) => boolean): Tampering[] {
-  const count = (file: TestFile): number => file.code.match(ASSERTION)?.length ?? 0;
+  const count = (file: TestFile): number => countAssertions(file.code);
   const current = new Map(now.map((file) => [file.path, file]));
   const existed = new Set(old.map(({ path }) => path));
   const added = new Map(now.filter(({ path }) => !existed.has(path)).map((file) => [outline(file), file]));
@@ -85,7 +83,7 @@ function outline({ code }: TestFile): string {
 }
 
 function isEmptied(was: Test, is: Test): boolean {
-  const asserts = ({ body }: Test): boolean => body.search(ASSERTION) !== -1;
+  const asserts = ({ body }: Test): boolean => countAssertions(body) > 0;
   const returnsAtOnce = ({ body }: Test): boolean => /^[^\n]{0,200}?[{:]\s*return\s*(?:;|\n|$)/.test(body);
   // Assertions may move into a helper, which leaves a call behind.
   const calls = /[\w\]]\(/.test(is.body.slice(is.body.search(/[{:]|=>/) + 1));
