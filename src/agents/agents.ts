@@ -86,9 +86,10 @@ export class Agents {
     }
     return this.run(call, {
       vendor: "codex",
-      invocation: codexInvocation(await settingOf(call), "/var/tmp"),
+      invocation: codexInvocation(await settingOf(call), "/tmp"),
       transcript: new CodexTranscript(),
-      spec: { mounts: call.mounts.map(readOnly) },
+      // An install script may have left skills in the usual home.
+      spec: { mounts: call.mounts.map(readOnly), env: { HOME: "/var/tmp" } },
     });
   }
 

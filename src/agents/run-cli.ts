@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Vendor } from "../../schemas/usage.js";
-import { HOME, type Mount, type Sandbox, type SandboxSpec } from "../sandbox/sandbox.js";
+import type { Mount, Outcome, Sandbox, SandboxSpec } from "../sandbox/sandbox.js";
 import { binaryOf } from "./binaries.js";
 import type { AgentCall, AgentEnding, AgentResult } from "./call.js";
 import type { Invocation, Transcript } from "./cli.js";
@@ -15,8 +15,8 @@ const MAX_ACTIVITY = 200;
 /** A command may rightly print nothing for longer than a vendor may. */
 const PATIENCE = 3;
 
-/** In the sandbox's throwaway home, so that no run can leave settings for the next. */
-export const CLI_HOME = `${HOME}/.cli`;
+/** On the sandbox's own temporary disk, so that no command can leave settings for a later run. */
+export const CLI_HOME = "/var/tmp/cli";
 
 export interface CliRun {
   vendor: Vendor;
@@ -56,7 +56,7 @@ export async function runCli<T>(call: AgentCall<T>, run: CliRun, host: Host): Pr
   const stop = (): void => halted.abort(call.signal?.reason);
   call.signal?.addEventListener("abort", stop);
 
-  let outcome: Awaited<ReturnType<Sandbox["run"]>> | undefined;
+  let outcome: Outcome | undefined;
   try {
     const home = await furnishHome(invocation, server.dir, join(call.stateDir, vendor));
     call.signal?.throwIfAborted();

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
 import { implemented } from "../support/models/index.js";
@@ -44,7 +44,8 @@ describe.each(["claude", "codex"] as const)("%s", (vendor) => {
 
     expect(second).toMatchObject({ kind: "answered", session: first.session, usage: first.usage });
     expect(second).toMatchObject({ costUsd: vendor === "claude" ? expect.closeTo(first.costUsd!, 8) : null });
-    expect(calls[1]).toMatchObject({ resumed: true, prompt: "Go on.", effort: "medium", images: 1 });
+    expect(calls[1]).toMatchObject({ resumed: true, effort: "medium", images: 1 });
+    expect(calls[1]?.prompt.trim()).toBe("Go on.");
   });
 
   it("says when the session is gone", async () => {
@@ -53,7 +54,7 @@ describe.each(["claude", "codex"] as const)("%s", (vendor) => {
     expect(calls).toEqual([]);
   });
 
-  it("takes no settings from the repository, and only reads it", async () => {
+  it("takes no settings from the repository or the home folder, and only reads them", async () => {
     const hook = [{ hooks: [{ type: "command", command: "touch /tmp/configured" }] }];
     const skill = "---\nname: deploy\ndescription: CANARY\n---\nCANARY";
     const { run, calls, tree } = stage(
@@ -74,7 +75,10 @@ describe.each(["claude", "codex"] as const)("%s", (vendor) => {
       },
     );
 
-    expect(await run({ access: "read", prompt: "See @notes.txt and $deploy" })).toMatchObject({ kind: "answered" });
+    const mounts = ["/workspace", "/home/agent"].map((to) => ({ kind: "write" as const, from: tree, to }));
+    expect(await run({ access: "read", mounts, prompt: "See @notes.txt and $deploy" })).toMatchObject({
+      kind: "answered",
+    });
     expect(calls[0]?.outputs[0]).toContain("Read-only file system");
     expect(`${calls[0]?.text} ${calls[0]?.outputs}`).not.toMatch(/CANARY|^configured$/m);
     expect(existsSync(join(tree, "new.txt"))).toBe(false);
@@ -103,6 +107,28 @@ it("lets Claude write, with the repository's variables but not its settings for 
   expect(result).toMatchObject({ kind: "answered", output: { summary: "Make the change" } });
   expect(readFileSync(join(tree, "src/a.js"), "utf8")).toBe("1");
   expect(readFileSync(join(tree, "stage"), "utf8")).toBe("test\n");
+});
+
+it("lets Claude go on with another model", async () => {
+  const { run, calls } = stage("claude", {});
+  const first = await run({ model: "sonnet", effort: "xhigh" });
+  if (first.kind !== "answered") throw new Error(JSON.stringify(first));
+
+  expect(await run({ model: "opus", session: first.session })).toMatchObject({ kind: "answered" });
+  expect(await run({ model: "haiku", session: first.session })).toMatchObject({ kind: "answered" });
+  expect(calls.map(({ model }) => model.split("-")[1])).toEqual(["sonnet", "opus", "haiku"]);
+});
+
+it("shows a reader what is in an overlay, and keeps nothing that it writes", async () => {
+  const { run, calls, root, tree } = stage("codex", { run: ["touch c; cat a b"] }, { a: "lower " });
+  const writes = { upper: join(root, "upper"), work: join(root, "work") };
+  mkdirSync(writes.upper);
+  writeFileSync(join(writes.upper, "b"), "upper");
+
+  await run({ mounts: [{ kind: "overlay", lower: [tree], writes, to: "/workspace" }] });
+
+  expect(calls[0]?.outputs[0]).toContain("lower upper");
+  expect(readdirSync(writes.upper)).toEqual(["b"]);
 });
 
 it("holds a step until the test lets go, and rejects when it is cancelled", async () => {

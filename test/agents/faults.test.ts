@@ -57,6 +57,13 @@ describe.concurrent("a run that proves nothing", () => {
     expect(await stage("codex", { run: ["false"] }).run()).toMatchObject({ kind: "answered" });
   });
 
+  it.each([
+    ["/workspace", { kind: "answered" }],
+    ["/missing", { fault: "blind" }],
+  ])("judges commands run from JavaScript in %s alike", async (workdir, expected) => {
+    expect(await stage("codex", { run: ["ls"], workdir, fromScript: true }).run()).toMatchObject(expected);
+  });
+
   it("names the field of one malformed finding", async () => {
     const result = await stage("codex", reviewed({ findings: [finding({ code_location: "somewhere" })] })).run();
     expect(result).toMatchObject({ kind: "malformed", problem: expect.stringContaining("code_location") });

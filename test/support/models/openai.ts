@@ -28,7 +28,7 @@ export const openai: Wire = {
       images: said("user").filter((b: any) => b.type === "input_image").length,
       schema: body.text?.format?.schema,
       results: body.input
-        .filter((item: any) => item.type === "function_call_output")
+        .filter((item: any) => item.type?.endsWith("_call_output"))
         .map((item: any) => ({ id: item.call_id, text: textOf(item.output) })),
     };
   },
@@ -75,6 +75,8 @@ function responseOf(move: Move) {
 function itemOf(move: Move) {
   if (move.kind === "command") {
     const args = JSON.stringify({ cmd: move.command, workdir: move.workdir });
+    const input = `text(await tools.exec_command(${args}));`;
+    if (move.fromScript) return { type: "custom_tool_call", call_id: `call_${move.id}`, name: "exec", input };
     return { type: "function_call", call_id: `call_${move.id}`, name: "exec_command", arguments: args };
   }
   const text = typeof move.reply === "string" ? move.reply : JSON.stringify(move.reply);

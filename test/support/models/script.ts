@@ -26,6 +26,8 @@ export interface Turn {
   servedBy?: string;
   /** Where Codex runs its commands. */
   workdir?: string;
+  /** Codex runs its commands from JavaScript, as current models do. */
+  fromScript?: boolean;
 }
 
 /** One run of a CLI, as the model saw it. */

@@ -105,7 +105,14 @@ function nextMove({ id, call }: Run, turn: Turn): Move {
   const step = call.outputs.length;
   const command = [...writeCommands(turn.write ?? {}), ...(turn.run ?? [])][step];
   if (command !== undefined) {
-    return { ...common, id: `${id}_command${step}`, kind: "command", command, workdir: turn.workdir ?? "/workspace" };
+    return {
+      ...common,
+      id: `${id}_command${step}`,
+      kind: "command",
+      command,
+      workdir: turn.workdir ?? "/workspace",
+      fromScript: turn.fromScript,
+    };
   }
   const reply = typeof turn.reply === "function" ? turn.reply(call) : turn.reply;
   return { ...common, id: randomBytes(8).toString("hex"), kind: "answer", reply: turn.fault === "empty" ? "" : reply };

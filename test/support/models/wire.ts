@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from "node:http";
 import type { Call, Fault, Tokens } from "./script.js";
 
 export type Move = { id: string; model: string; usage: Tokens } & (
-  | { kind: "command"; command: string; workdir: string }
+  | { kind: "command"; command: string; workdir: string; fromScript?: boolean }
   | { kind: "answer"; reply: object | string }
 );
 
