@@ -181,7 +181,7 @@ describe("Make", () => {
     ["a recipe under a condition", change("\t./b_test\n", "ifdef NEVER\n\t./b_test\nendif\n"), M],
     ["ignoring all errors", change("docs:", ".IGNORE:\ndocs:"), M],
     ["a folder that makes the target up to date", { "test/notes.txt": "" }, M],
-    ["a Makefile that takes precedence", { GNUmakefile: "test:\n" }, M, "more.mk", "tools/lint.sh", "sub/Makefile"],
+    ["a Makefile that takes precedence", { GNUmakefile: "test:\n" }, M, "sub/Makefile", "more.mk", "tools/lint.sh"],
     ["a changed included rule", { "more.mk": "lint:\n" }, "more.mk"],
     ["a changed sub-make", { "sub/Makefile": "check:\n" }, "sub/Makefile"],
     ["a changed script", { "tools/lint.sh": "" }, "tools/lint.sh"],
