@@ -1,0 +1,125 @@
+// The comment that notifies people: when one of them is needed, and when a run ends.
+import type { Stop } from "../../schemas/events.js";
+import { waitsOnPlan, waitsOnTasks } from "../loop/controls.js";
+import { currentRound, isActive, isOver, type Run, reviewedRounds } from "../loop/run.js";
+import { blockers, isHeld, isJudged } from "../loop/standing.js";
+import { advice, controlsTable } from "./advice.js";
+import { axes, failureLogs } from "./evidence.js";
+import { findingInFull, gravestFirst, suggestionOf, waivers } from "./findings.js";
+import { fit, type Part } from "./fit.js";
+import { headline } from "./headline.js";
+import {
+  atMost,
+  blocks,
+  command,
+  commitLink,
+  count,
+  folded,
+  listed,
+  MAX_BODY,
+  quoted,
+  ranked,
+  troubleText,
+} from "./markup.js";
+import { planComment } from "./plan.js";
+import { clip, code, fenced, inline, prose } from "./safe-text.js";
+import { cancellation } from "./status-comment.js";
+
+const MAX_IN_FULL = 25;
+const MAX_PATCH = 40_000;
+
+/** What to post now that the run rests; null where an edit of the status comment is enough. */
+export function notice(run: Run, statusUrl: string | null): string | null {
+  if (!isWorthANotice(run)) return null;
+  if (run.blueprint && (waitsOnPlan(run) || (run.kind === "plan" && run.status === "done"))) {
+    return planComment(run, run.blueprint);
+  }
+  const task = run.assignment.kind === "task" ? run.assignment.task : null;
+  const parts = [
+    ...ranked(
+      0,
+      `### ${task ? `Task ${task.id} · ` : ""}${headline(run)}`,
+      task ? `**${inline(task.title, 200)}**` : "",
+    ),
+    ...(run.stop ? stopped(run, run.stop) : ranked(0, run.status === "needs_answer" ? question(run) : ending(run))),
+    ...ranked(0, statusUrl ? `<sub>[Full report](${statusUrl})</sub>` : ""),
+  ];
+  return fit(parts, MAX_BODY);
+}
+
+function isWorthANotice(run: Run): boolean {
+  if (isActive(run.status) || run.status === "paused") return false;
+  if (run.kind === "feature_task") return !isOver(run.status);
+  if (run.by === null || cancellation(run)?.by === null) return false;
+  // A gate that keeps trying by itself says so once.
+  const keepsTrying = run.stop?.retryAt != null && run.controls.at(-1)?.by === null;
+  return isOver(run.status) || !(keepsTrying || waitsOnTasks(run));
+}
+
+function question(run: Run): string {
+  const doubts = run.blueprint?.plan ?? run.plan;
+  const readings = doubts?.interpretations.slice(0, 10).map((text, i) => `${i + 1}. ${inline(text, 600)}`) ?? [];
+  return blocks(
+    prose(doubts?.question ?? "Claude can read the request in more than one way. Which do you mean?", 4_000),
+    readings.length > 0 ? blocks("It could mean:", readings.join("\n")) : "",
+    `Reply with ${command(run, "answer", "TEXT")}, or end the run with ${command(run, "cancel")}.`,
+  );
+}
+
+function ending(run: Run): string {
+  const round = currentRound(run);
+  if (run.status === "cancelled") {
+    return run.pull === null ? "No pull request was opened." : `What was pushed to #${run.pull} stays as it is.`;
+  }
+  if (run.status === "no_changes" || !round) {
+    return blocks("The run ended with nothing to push.", quoted(prose(run.summary, 4_000)));
+  }
+  const where = run.pull === null || run.pull === run.number ? "This pull request" : `#${run.pull}`;
+  const after = reviewedRounds(run) > 1 ? `, after ${count(reviewedRounds(run), "round")}` : "";
+  return blocks(
+    `${where} is ready for you at ${commitLink(run, round.commit.sha)}${after}.`,
+    axes(run, round),
+    waivers(run.ledger),
+  );
+}
+
+function stopped(run: Run, stop: Stop): Part[] {
+  const round = currentRound(run);
+  const counsel = advice(run, stop);
+  const named = new Set(stop.findings);
+  const open = round && isJudged(run, round) ? gravestFirst(blockers(run)) : [];
+  const shown = open.toSorted((a, b) => Number(named.has(b.id)) - Number(named.has(a.id))).slice(0, MAX_IN_FULL);
+  const others = open.length > shown.length ? `And ${count(open.length - shown.length, "more finding")}.` : "";
+  return [
+    ...ranked(0, stop.trouble ? troubleText(stop.trouble) : "", stop.retryAt ? "Camus tries again by itself." : ""),
+    ...ranked(0, counsel && `**Camus advises:** ${counsel}`),
+    ...ranked(0, round ? blocks(`At ${commitLink(run, round.commit.sha)}:`, axes(run, round)) : ""),
+    ...ranked(0, held(run), controlsTable(run)),
+    ...shown.flatMap((finding, index) => [
+      ...ranked(index < 3 ? 1 : 3, findingInFull(run, finding)),
+      ...ranked(4, run.declined ? suggestionOf(finding) : ""),
+    ]),
+    ...ranked(0, others),
+    ...ranked(2, patch(run), ...(round ? failureLogs(round) : [])),
+  ];
+}
+
+function held(run: Run): string {
+  if (!isHeld(run) || run.kind === "feature_task") return "";
+  const files = currentRound(run)?.review?.files.map((file) => code(clip(file, 200))) ?? [];
+  return `**This commit is held back,** off GitHub and out of CI, because a P0 stands against it. The change touches ${listed(atMost(30, files))}.`;
+}
+
+function patch({ declined }: Run): string {
+  if (!declined?.patch) return "";
+  const bytes = Buffer.from(declined.patch);
+  const text = bytes
+    .subarray(0, bytes.length > MAX_PATCH ? bytes.lastIndexOf("\n", MAX_PATCH) + 1 : undefined)
+    .toString();
+  const block = fenced(text, "diff");
+  const isWhole = block.includes(declined.patch.replace(/\n$/, ""));
+  const use = isWhole
+    ? "Save this as `camus.patch`, and run `git apply camus.patch`."
+    : "This patch had to be cut or altered to be shown here, so it may not apply. The commits are kept whole.";
+  return folded("The commits that were not pushed, as a patch", blocks(use, block));
+}
