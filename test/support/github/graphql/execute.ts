@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
 import type { GraphQLError, GraphQLFieldResolver, GraphQLSchema } from "graphql";
 import { requireAccess } from "../http/auth.js";
 import { type Call, ok, route } from "../http/route.js";
@@ -16,7 +15,8 @@ let schema: GraphQLSchema | undefined;
 
 export function loadSchema() {
   if (!schema) {
-    const file = join(dirname(require.resolve("@octokit/graphql-schema")), "schema.json");
+    // The package exports only a root that builds the schema a second time.
+    const file = new URL("../../../../node_modules/@octokit/graphql-schema/schema.json", import.meta.url);
     const introspection = JSON.parse(readFileSync(file, "utf8"));
     schema = graphql().buildClientSchema(introspection.data ?? introspection, { assumeValid: true });
   }
@@ -38,7 +38,7 @@ function lookUp(world: World, id: string) {
 
 /** The repository that a request is about, read from the names and ids in it, for the log and for faults. */
 export function graphqlRepo(world: World, body?: Json): Repo | undefined {
-  const words = JSON.stringify(body ?? "").match(/[\w.-]+/g) ?? [];
+  const words: string[] = JSON.stringify(body ?? "").match(/[\w.-]+/g) ?? [];
   const id = words.find((word) => /^(PR|PRRT|I)_/.test(word));
   if (id) return lookUp(world, id)?.repo;
   return world.repos.find((repo) => words.includes(repo.name) && words.includes(repo.owner));

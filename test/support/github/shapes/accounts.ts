@@ -55,7 +55,8 @@ export function appShape(world: World, slug = world.app.slug) {
 }
 
 export function installationShape(world: World, { id, owner, permissions }: Installation) {
-  const account = userShape(world, owner);
+  // The REST schema wants an account to be a user and an enterprise at once.
+  const account = { ...userShape(world, owner), name: owner, slug: owner, created_at: LONG_AGO, updated_at: LONG_AGO };
   return {
     id,
     account,

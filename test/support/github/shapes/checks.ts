@@ -34,7 +34,8 @@ export function suiteShape(repo: Repo, sha: string) {
     before: null,
     after: sha,
     pull_requests: pullsAt(repo, sha),
-    app: appShape(repo.world),
+    // The suite's schema lists events, and is older than merge queues.
+    app: { ...appShape(repo.world), events: repo.world.app.events.filter((event) => event !== "merge_group") },
     created_at: LONG_AGO,
     updated_at: LONG_AGO,
   };
