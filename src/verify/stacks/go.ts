@@ -1,6 +1,9 @@
 import { posix } from "node:path";
 import type { Stack } from "./stack.js";
 
+/** Compiles without running. Go keys its cache by content, so no commit can meet another's code there. */
+const WARM_CACHE = "go test -exec true ./... > /dev/null 2>&1 || true";
+
 export const go: Stack = {
   inputs: /(?:^|\/)go\.(?:mod|sum|work|work\.sum)$/,
 
@@ -22,7 +25,7 @@ export const go: Stack = {
       ],
       provision: [],
       // Since 1.21, `go mod download` also fetches a newer Go if the module asks for one.
-      install: !isVendored && (/^require\b/m.test(text) || minor > 21) ? ["go mod download"] : [],
+      install: [...(!isVendored && (/^require\b/m.test(text) || minor > 21) ? ["go mod download"] : []), WARM_CACHE],
       readsSource: false,
     };
   },

@@ -14,10 +14,13 @@ interface Conventions {
   freeInstall: string;
   exec: string;
   env?: Record<string, string>;
+  /** Points it at npm's registry: a runner that lacks the program allows no other. */
+  adoptRegistry?: string;
   /** Runs a script in each member of a workspace that has it. */
   each(script: string): string;
 }
 
+const NPM_REGISTRY = "cd / && npm config get registry | sed 's#/$##'";
 const PNPM_STORE = `${TOOLS}/pnpm-store`;
 
 const npmEach = (script: string): string => `npm run ${script} --workspaces --if-present`;
@@ -40,6 +43,8 @@ const MANAGERS = {
     package: "yarn",
     lockedInstall: "yarn install --frozen-lockfile",
     freeInstall: "yarn install --no-lockfile",
+    // The lockfile holds whole addresses. What an install does to tracked files is not kept.
+    adoptRegistry: `own=$(cd / && yarn config get registry) && npm=$(${NPM_REGISTRY}) && yarn config set registry "$npm" && { test ! -f yarn.lock || sed -i "s#$own/#$npm/#" yarn.lock; }`,
     exec: "yarn run",
     // `yarn workspaces run` fails on a member that lacks the script.
     each: npmEach,
@@ -50,6 +55,7 @@ const MANAGERS = {
     package: "@yarnpkg/cli-dist",
     lockedInstall: "yarn install --immutable",
     freeInstall: "yarn install --no-immutable",
+    adoptRegistry: `echo "npmRegistryServer: $(${NPM_REGISTRY})" > ~/.yarnrc.yml`,
     exec: "yarn run",
     each: (script) => `yarn workspaces foreach --all --topological run ${script}`,
   },
@@ -106,6 +112,6 @@ export async function managerOf(tree: Tree, root: Package): Promise<Manager> {
   return {
     ...manager,
     install: isLocked(manager) ? manager.lockedInstall : manager.freeInstall,
-    provision: manager.package ? [`${present} || ${fetch}`] : [],
+    provision: [manager.package && `${present} || ${fetch}`, manager.adoptRegistry].flatMap((step) => step || []),
   };
 }

@@ -40,7 +40,7 @@ export const node: Stack = {
     const installs = readsSource || members.length + root.dependencies.size > 0 || manager.program === "yarn";
     return {
       tools: [{ name: "Node", probe: "node --version", wanted: await wantedNode(tree, project) }],
-      provision: manager.provision,
+      provision: manager.provision.map((step) => runIn(root.folder, folder, step)),
       install: installs ? [runIn(root.folder, folder, manager.install)] : [],
       readsSource,
       env: manager.env,
