@@ -43,7 +43,7 @@ export function folded(summary: string, body: string): string {
 }
 
 export function quoted(text: string): string {
-  return text && text.replace(/^/gm, "> ").replace(/^> $/gm, ">");
+  return text === "" ? "" : text.replace(/^/gm, "> ").replace(/^> $/gm, ">");
 }
 
 export function count(amount: number, noun: string): string {

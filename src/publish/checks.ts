@@ -1,0 +1,44 @@
+import type { Blockade } from "../../schemas/jobs.js";
+import { checksOf, REVIEW_CHECK } from "../report/checks.js";
+import { runRecordNames, sharedRecords } from "../store/shown.js";
+import { CHECK_RECORDS, closeCheck, recordName, showCheck } from "./check-run.js";
+import { statusUrl } from "./comments.js";
+import type { Line } from "./line.js";
+import type { Stage } from "./stage.js";
+
+export async function showChecks(stage: Stage): Promise<void> {
+  const { line, run, records, earlier } = stage;
+  const [url, known] = await Promise.all([statusUrl(stage), runRecordNames(line.store, run.id, CHECK_RECORDS)]);
+  const author = {
+    id: run.id,
+    // A thread's runs can begin within one millisecond.
+    rank: run.startedAt * 1_000 + Math.min(earlier.length, 999),
+    records,
+    externalId: run.id,
+    detailsUrl: url ?? `${run.repo.htmlUrl}/pull/${run.pull ?? run.number}`,
+  };
+  const checks = checksOf(run);
+  const wanted = new Set(checks.map(recordName));
+  const orphans = known.filter((name) => !wanted.has(name)).map((name) => name.split("/"));
+  await line.all([
+    ...checks.map((check) => showCheck(line, author, check)),
+    ...orphans.map(([, commit = "", name = ""]) => closeCheck(line, author, { commit, name })),
+  ]);
+}
+
+export async function showBlockade(line: Line, { repo, commit, key, title, summary }: Blockade): Promise<void> {
+  const records = sharedRecords(line.store, `blockade/${key}`);
+  // It ranks by its first try, so that a late retry cannot cover the result of a run that began meanwhile.
+  const rank = (await records.get<number>("rank")) ?? Date.now() * 1_000;
+  await records.set("rank", rank);
+  const author = { id: key, rank, records, externalId: undefined, detailsUrl: `${repo.htmlUrl}/commit/${commit}` };
+  await showCheck(line, author, {
+    name: REVIEW_CHECK,
+    commit,
+    state: "action_required",
+    actions: [],
+    onlyToReplace: false,
+    facts: null,
+    output: () => ({ title, summary }),
+  });
+}

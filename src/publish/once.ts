@@ -1,0 +1,83 @@
+// Creating things on GitHub exactly once, although a request that failed may still have worked.
+import { createHash } from "node:crypto";
+import { marker } from "../report/markup.js";
+import type { Urgency } from "../store/pace.js";
+import type { Records } from "../store/shown.js";
+import type { Call, Line } from "./line.js";
+
+export interface Posted {
+  id: number;
+  url: string;
+}
+
+interface Post {
+  id: number | bigint;
+  html_url: string;
+  body?: string | null;
+  user?: { login: string } | null;
+}
+
+/** Where something is posted, and where to look for it. */
+export interface Place {
+  create: (body: string) => Call<{ data: Post }>;
+  list: (since: string) => Call<Post[]>;
+}
+
+interface Letter {
+  /** Unique among everything that Camus posts. */
+  key: string;
+  place: Place;
+  body: string;
+  urgency: Urgency;
+}
+
+/** Allows for this machine's clock being ahead of GitHub's. */
+const SKEW_MS = 3_600_000;
+
+export async function postOnce(line: Line, records: Records, letter: Letter): Promise<Posted> {
+  const { key, place, body, urgency } = letter;
+  const record = await records.get<Posted | { triedAt: number }>(key);
+  if (record && "id" in record) return record;
+  const send: Call<{ data: Post }> = async (...args) => {
+    await records.set(key, record ?? { triedAt: Date.now() });
+    return place.create(signed(body, key))(...args);
+  };
+  const post = (record && (await find(line, letter, record.triedAt))) ?? (await line.write(urgency, send)).data;
+  const posted = { id: Number(post.id), url: post.html_url };
+  await records.set(key, posted);
+  return posted;
+}
+
+export function signed(body: string, key: string): string {
+  return `${body}\n\n${marker(digest(key))}`;
+}
+
+export function digest(value: unknown): string {
+  return createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 16);
+}
+
+export function conversation(issue_number: number): Place {
+  return {
+    create: (body) => (client, repo) => client.rest.issues.createComment({ ...repo, issue_number, body }),
+    list: (since) => (client, repo) =>
+      client.paginate(client.rest.issues.listComments, { ...repo, issue_number, since, per_page: 100 }),
+  };
+}
+
+export function reviewThread(pull_number: number, firstComment: string): Place {
+  const comment_id = Number(firstComment);
+  return {
+    create: (body) => (client, repo) =>
+      client.rest.pulls.createReplyForReviewComment({ ...repo, pull_number, comment_id, body }),
+    list: (since) => (client, repo) =>
+      client.paginate(client.rest.pulls.listReviewComments, { ...repo, pull_number, since, per_page: 100 }),
+  };
+}
+
+async function find(line: Line, { key, place }: Letter, triedAt: number): Promise<Post | undefined> {
+  const [posts, login] = await Promise.all([
+    line.read(place.list(new Date(triedAt - SKEW_MS).toISOString())),
+    line.login(),
+  ]);
+  return posts.find(({ body, user }) => user?.login === login && body?.includes(marker(digest(key))));
+}

@@ -1,0 +1,151 @@
+// The check runs that a run's state calls for.
+import type { Finding } from "../../schemas/finding.js";
+import { agenda } from "../loop/agenda.js";
+import { applicableControls } from "../loop/controls.js";
+import { MODES, verifies } from "../loop/modes.js";
+import { currentRound, isActive, isWaiting, type Round, type Run } from "../loop/run.js";
+import { isJudged, overrideOf, remoteOf, reviewPasses, verifyPasses, verifyState } from "../loop/standing.js";
+import {
+  annotationsOf,
+  type CheckOutput,
+  receiptText,
+  reviewSummary,
+  stateSummary,
+  verifySummary,
+} from "./check-output.js";
+import { guardBlockers, isUnderWay, reviewerBlockers, reviewWords, verifyWords } from "./evidence.js";
+import { headline } from "./headline.js";
+
+export const REVIEW_CHECK = "Camus review";
+const PLAN_CHECK = "Camus plan review";
+const VERIFY_CHECK = "Camus verify";
+
+/** There is no `neutral` and no `skipped`: a required check lets both through. */
+export type CheckState = "queued" | "in_progress" | "success" | "failure" | "action_required" | "cancelled";
+
+export interface Check {
+  name: string;
+  /** The commit's id on GitHub. */
+  commit: string;
+  state: CheckState;
+  actions: { label: string; description: string; identifier: string }[];
+  /** Not worth a check run of its own, but it must take the place of one that the run has shown. */
+  onlyToReplace: boolean;
+  /** All that must be up to date. The rest, such as the token count, is as of the time of writing. */
+  facts: unknown;
+  output: () => CheckOutput;
+}
+
+const BUTTONS = [
+  { identifier: "accept", label: "Accept", description: "Take this commit with its findings" },
+  { identifier: "refine", label: "Refine", description: "Run two more rounds" },
+  { identifier: "retry", label: "Retry", description: "Go on from the step that failed" },
+] as const;
+
+interface Axis {
+  name: string;
+  /** Null while there is no result. */
+  result: CheckState | null;
+  title: string;
+  findings: Finding[];
+  facts: unknown;
+  summary: () => string;
+}
+
+export function isPending(state: CheckState): state is "queued" | "in_progress" {
+  return state === "queued" || state === "in_progress";
+}
+
+export function checksOf(run: Run): Check[] {
+  if (run.kind === "plan" || run.kind === "feature_task") return [];
+  const names = [reviewName(run), ...(showsVerify(run) ? [VERIFY_CHECK] : [])];
+  if (run.rounds.length === 0) {
+    const head = run.assignment.kind === "none" ? run.head : null;
+    const blank = { result: null, title: "Starting", findings: [], facts: null, summary: () => stateSummary(run) };
+    return head === null ? [] : names.map((name) => check(run, null, head, { ...blank, name }));
+  }
+  // Of the rounds that share a commit, the last one speaks for it.
+  const byCommit = new Map(run.rounds.map((round) => [remoteOf(run, round.commit.sha), round]));
+  return [...byCommit].flatMap(([commit, round]) => {
+    if (commit === null) return [];
+    const axes = names.map((name) => (name === VERIFY_CHECK ? verifyAxis : reviewAxis)(run, round));
+    return axes.map((axis) => check(run, round, commit, axis));
+  });
+}
+
+function check(run: Run, round: Round | null, commit: string, axis: Axis): Check {
+  const isCurrent = round === currentRound(run);
+  const state = axis.result ?? withoutResult(run, isCurrent);
+  const decides = isCurrent && isWaiting(run.status) && state !== "success";
+  const controls = decides ? applicableControls(run) : [];
+  const actions = BUTTONS.filter(({ identifier }) => controls.includes(identifier));
+  const title = axis.result || isPending(state) ? axis.title : isCurrent ? headline(run) : "The work moved on";
+  // Nobody waits for a draft of Camus's own to say that it is busy.
+  const isOwnDraft = run.ownPull && run.commits.some(({ sha }) => sha === round?.commit.sha);
+  return {
+    name: axis.name,
+    commit,
+    state,
+    actions,
+    onlyToReplace: state === "cancelled" || (isPending(state) && isOwnDraft),
+    facts: isPending(state)
+      ? null
+      : [title, axis.facts, axis.findings.map(({ id }) => id), decides && run.stop?.trouble],
+    output: () => ({
+      title,
+      summary: axis.summary(),
+      ...(round && !isPending(state)
+        ? { text: receiptText(run, round), annotations: annotationsOf(axis.findings) }
+        : {}),
+    }),
+  };
+}
+
+function withoutResult(run: Run, isCurrent: boolean): CheckState {
+  if (isCurrent && isActive(run.status)) return run.status === "queued" ? "queued" : "in_progress";
+  return isCurrent && isWaiting(run.status) ? "action_required" : "cancelled";
+}
+
+function reviewAxis(run: Run, round: Round): Axis {
+  const judged = isJudged(run, round);
+  return {
+    name: reviewName(run),
+    result: reviewPasses(run, round) ? "success" : judged ? "failure" : null,
+    title: reviewWords(run, round),
+    findings: judged ? reviewerBlockers(run, round) : [],
+    facts: overrideOf(run, round),
+    summary: () => reviewSummary(run, round),
+  };
+}
+
+function verifyAxis(run: Run, round: Round): Axis {
+  const next = isUnderWay(run, round) ? agenda(run) : null;
+  // A rerun, or the base's own result, may yet change the answer.
+  const inDoubt = next?.kind === "work" && next.steps.some((step) => step === "recheck" || step === "baseline");
+  const blocks = {
+    green: "failure",
+    red: "failure",
+    inconclusive: "action_required",
+    unknown: null,
+    off: null,
+  } as const;
+  const result = verifyPasses(run, round) ? "success" : inDoubt ? null : blocks[verifyState(run, round)];
+  return {
+    name: VERIFY_CHECK,
+    result,
+    title: result === null ? "Running the checks" : verifyWords(run, round),
+    findings: round.guarded ? guardBlockers(run, round) : [],
+    facts: round.verify?.checks.map(({ command, outcome }) => [command, outcome]),
+    summary: () => verifySummary(run, round),
+  };
+}
+
+function reviewName(run: Run): string {
+  return MODES[run.kind].subject === "plan" ? PLAN_CHECK : REVIEW_CHECK;
+}
+
+/** Until the preflight has spoken, only the settings tell that verification is off. */
+function showsVerify(run: Run): boolean {
+  const isOff = /^none$/i.test(String(run.options.verify ?? run.config.verify));
+  return verifies(run) && (run.clearance !== null || !isOff);
+}

@@ -1,0 +1,44 @@
+// What has been published. None of it is ever read back from GitHub, where people can edit it.
+import { keys } from "./keys.js";
+import { DAY_MS } from "./notes.js";
+import type { Store } from "./store.js";
+
+/** For what belongs to a pull request or a commit, and so outlives any one run. */
+export const SHARED_MS = 365 * DAY_MS;
+const PREFIX = "shown/";
+
+export interface Records {
+  get<T>(name: string): Promise<T | null>;
+  set(name: string, value: unknown): Promise<void>;
+}
+
+/** A run's own records, kept for as long as its journal. */
+export function runRecords({ files }: Store, run: string): Records {
+  return {
+    get: async (name) => JSON.parse((await files.get(run, PREFIX + name))?.toString() ?? "null"),
+    set: (name, value) => files.put(run, PREFIX + name, JSON.stringify(value)),
+  };
+}
+
+export async function runRecordNames({ files }: Store, run: string, prefix: string): Promise<string[]> {
+  return (await files.names(run, PREFIX + prefix)).map((name) => name.slice(PREFIX.length));
+}
+
+/** Records that belong to no run. */
+export function sharedRecords({ notes }: Store, scope: string): Records {
+  return {
+    get: async (name) => JSON.parse((await notes.get(`${PREFIX}${scope}/${name}`)) ?? "null"),
+    set: (name, value) => notes.set(`${PREFIX}${scope}/${name}`, JSON.stringify(value), SHARED_MS),
+  };
+}
+
+/** Says that a run of this rank reports under the check's name, and whether it is the newest that does. */
+export async function claimCheck({ redis }: Store, check: string, rank: number): Promise<boolean> {
+  const key = keys.note(`${PREFIX}claims/${check}`);
+  const [, , newer] = await Promise.all([
+    redis.zadd(key, rank, rank),
+    redis.pexpire(key, SHARED_MS),
+    redis.zcount(key, `(${rank}`, "+inf"),
+  ]);
+  return newer === 0;
+}
