@@ -31,7 +31,8 @@ export type Happening =
   | { kind: "comment"; subject: Subject; comment: Comment }
   | { kind: "labeled"; subject: Subject; label: string }
   | { kind: "closed"; subject: Subject }
-  | { kind: "pull"; number: number; change: "opened" | "pushed" | "ready" | "retargeted"; head: string; branch: string }
+  /** Its head or base may be new, or it has just become one to gate. */
+  | { kind: "pull"; number: number; head: string; branch: string; author: Sender }
   /** `button` is null for a re-run. `externalId` is null where a whole suite is re-run. */
   | { kind: "check"; commit: string; externalId: string | null; pulls: number[]; button: string | null }
   | { kind: "merge_group"; change: "requested" | "destroyed"; head: string; ref: string; baseBranch: string }
@@ -43,3 +44,5 @@ export type Notice = Happening & {
   repo: Repo;
   sender: Sender;
 };
+
+export type NoticeOf<Kind extends Notice["kind"]> = Extract<Notice, { kind: Kind }>;

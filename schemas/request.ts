@@ -94,6 +94,8 @@ export const Request = z.object({
   config: Config,
   /** The thread's findings so far. */
   ledger: z.array(Finding),
+  /** The pull request's last reviewed commit, before this run. */
+  lastReviewed: z.string().nullable().default(null),
   baseBranch: z.string(),
   /** The branch to push to. New work takes a numbered name beside it if this one is taken. */
   branch: z.string(),

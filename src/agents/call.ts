@@ -20,8 +20,8 @@ export interface AgentCall<T> {
   session: string | null;
   /** PNG, JPEG, GIF or WebP files on the host. Any other is left out. */
   images?: string[];
-  /** In weighed tokens. The request that crosses it is the last. */
-  tokenLimit: number;
+  /** Asked before each request, in weighed tokens. The request that uses them up is the last. */
+  tokensLeft: () => Promise<number>;
   /** Called with the usage of each request, not with a running total. */
   onUsage?: (usage: Usage) => void;
   /** Called with one short line for each thing that the agent does. The text is the model's. */

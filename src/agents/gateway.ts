@@ -3,7 +3,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import { pipeline } from "node:stream/promises";
 import getStream, { getStreamAsBuffer } from "get-stream";
 import { type Dispatcher, errors, request as send } from "undici";
-import { addUsage, type Effort, NO_USAGE, type Usage, weigh } from "../../schemas/usage.js";
+import { addUsage, type Effort, NO_USAGE, type Usage } from "../../schemas/usage.js";
 import { pick } from "./headers.js";
 import { Meter } from "./meter.js";
 import { isSameModel, isSubstitute } from "./model-names.js";
@@ -35,7 +35,7 @@ export interface Upstream {
 export interface Allowance {
   model: string | null;
   effort?: Effort | null;
-  tokenLimit: number;
+  tokensLeft: () => Promise<number>;
   onUsage?: (usage: Usage) => void;
 }
 
@@ -92,7 +92,8 @@ export class Gateway {
     if (!inference)
       return deny(response, 400, "Only plain inference is allowed: no vendor-side tools or remote inputs.");
 
-    const objection = this.objectionTo(inference);
+    const objection: Halt | null =
+      (await this.allowance.tokensLeft()) > 0 ? this.objectionTo(inference) : { kind: "budget" };
     if (objection) {
       this.halt(objection);
       return deny(response, 403, "Camus has stopped this call.");
@@ -104,7 +105,6 @@ export class Gateway {
   private objectionTo({ model, effort, wantsAnswer }: Inference): Halt | null {
     const { api } = this.upstream;
     const asked = this.allowance;
-    if (weigh(this.usage) >= asked.tokenLimit) return { kind: "budget" };
     if (!wantsAnswer) return null;
     // The first request settles what an alias or a default stands for.
     const expected = this.seen?.model ?? asked.model ?? model;

@@ -2,6 +2,7 @@ import { createAppAuth } from "@octokit/auth-app";
 import { Octokit } from "@octokit/rest";
 import { LRUCache } from "lru-cache";
 import type { Repo } from "../../schemas/request.js";
+import { statusOf } from "./errors.js";
 
 export type { Octokit };
 
@@ -18,19 +19,12 @@ export interface Identity {
 }
 
 const REQUEST_TIMEOUT_MS = 30_000;
-/** Tokens last an hour. This leaves the longest fetch or push time to finish. */
-const GIT_TOKEN_MS = 30 * 60_000;
 
-/** Clients and tokens for the App and its installations. No request is ever repeated here: a create could double. */
+/** Clients and tokens for the App and its installations. A failed request is not repeated here: a create could double. */
 export class GitHubApp {
   /** Authenticated as the App itself. */
   readonly app: Octokit;
   readonly #clients = new LRUCache<number, Octokit>({ max: 500 });
-  readonly #gitTokens = new LRUCache<string, string, Repo>({
-    max: 500,
-    ttl: GIT_TOKEN_MS,
-    fetchMethod: (_key, _stale, { context }) => this.#mintGitToken(context),
-  });
   readonly #identity = new LRUCache<"self", Identity, Repo>({
     max: 1,
     fetchMethod: (_key, _stale, { context }) => this.#readIdentity(context),
@@ -48,15 +42,19 @@ export class GitHubApp {
     return client;
   }
 
-  /** Runs a git operation with the installation's token, which is dropped if the operation fails. */
+  /** Runs a git operation with the installation's token. Git gives no status, so any failure renews the token. */
   async withGitToken<T>(repo: Repo, operation: (token: string) => Promise<T>): Promise<T> {
-    const key = String(repo.installation);
+    const token = await tokenOf(this.client(repo), false);
     try {
-      return await operation(await this.#gitTokens.forceFetch(key, { context: repo }));
+      return await operation(token);
     } catch (error) {
-      this.#gitTokens.delete(key);
+      this.renewToken(repo);
       throw error;
     }
+  }
+
+  renewToken({ installation }: Pick<Repo, "installation">): void {
+    this.#clients.delete(installation);
   }
 
   identity(repo: Repo): Promise<Identity> {
@@ -77,15 +75,13 @@ export class GitHubApp {
       options.headers["x-github-api-version"] = "2022-11-28";
       options.request.signal = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
     });
-    return client;
-  }
-
-  async #mintGitToken({ installation }: Repo): Promise<string> {
-    const { data } = await this.app.rest.apps.createInstallationAccessToken({
-      installation_id: installation,
-      permissions: { contents: "write" },
+    // A request that was refused for its token was not applied, so this one repeat is safe.
+    client.hook.error("request", async (error, options) => {
+      if (!installationId || statusOf(error) !== 401 || options.request.renewed) throw error;
+      await tokenOf(client, true);
+      return client.request({ ...options, request: { ...options.request, renewed: true } });
     });
-    return data.token;
+    return client;
   }
 
   async #readIdentity(repo: Repo): Promise<Identity> {
@@ -99,4 +95,8 @@ export class GitHubApp {
 /** The path parameters of every repository endpoint. */
 export function at({ owner, name }: Pick<Repo, "owner" | "name">): { owner: string; repo: string } {
   return { owner, repo: name };
+}
+
+async function tokenOf(client: Octokit, refresh: boolean): Promise<string> {
+  return ((await client.auth({ type: "installation", refresh })) as { token: string }).token;
 }

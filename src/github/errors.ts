@@ -12,3 +12,21 @@ export async function orMissing<T>(request: Promise<T>): Promise<T | null> {
     throw error;
   }
 }
+
+/** How long a rate limit asks Camus to wait; null for any other error. */
+export function waitAskedFor(error: unknown): number | null {
+  const status = statusOf(error);
+  if (status !== 403 && status !== 429) return null;
+  const { message, response } = error as Error & { response?: { headers: Record<string, string | undefined> } };
+  const headers = response?.headers ?? {};
+  if (headers["retry-after"]) return Number(headers["retry-after"]) * 1_000;
+  if (headers["x-ratelimit-remaining"] === "0")
+    return Math.max(1_000, Number(headers["x-ratelimit-reset"]) * 1_000 - Date.now());
+  // A secondary limit may come with no header at all.
+  return status === 429 || /rate limit/i.test(message) ? 60_000 : null;
+}
+
+/** Whether GitHub understood the request and said no, so that asking again would not help. */
+export function isRefusal(error: unknown): error is Error {
+  return [403, 404, 409, 410, 422].includes(statusOf(error) ?? 0) && waitAskedFor(error) === null;
+}

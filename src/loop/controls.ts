@@ -1,5 +1,6 @@
 // Which controls apply to a run as it stands, and why the others do not.
 import type { Control } from "../../schemas/command.js";
+import type { RunEvent } from "../../schemas/events.js";
 import { MODES, policyOf } from "./modes.js";
 import { currentRound, isActive, isOver, type Run, unusedGuidance } from "./run.js";
 import { blockers, isHeld, isJudged, remoteOf, reviewPasses, verifyState } from "./standing.js";
@@ -51,6 +52,11 @@ export function refusal(run: Run, control: Control): string | null {
 
 export function applicableControls(run: Run): ControlName[] {
   return (Object.keys(RULES) as ControlName[]).filter((name) => RULES[name](run) === null);
+}
+
+/** Camus's own decision to end a run. `why` is a plain sentence. */
+export function cancellation(why: string): RunEvent {
+  return { type: "controlled", control: { name: "cancel" }, by: null, via: "event", source: "camus", why };
 }
 
 /** A feature that planned itself, and waits for a maintainer to accept the plan. */

@@ -7,8 +7,8 @@ import { applyGuard, applyReview } from "./ledger.js";
 import { hasP0, roundCap } from "./modes.js";
 import { EXTRA_ROUNDS } from "./patience.js";
 import { afterMakerTurn, openRound, withRound } from "./rounds.js";
-import { type Change, currentRound, type Round, type Run, reviewedRounds } from "./run.js";
-import { blockers, isJudged, remoteOf } from "./standing.js";
+import { type Change, currentRound, isPrepared, type Round, type Run, reviewedRounds } from "./run.js";
+import { blockers, isJudged, lineSince, remoteOf } from "./standing.js";
 
 type WorkEvent = EventOf<
   | "prepared"
@@ -156,7 +156,7 @@ function replayed(run: Run, { onto, base, commits }: EventOf<"replayed">): Chang
 }
 
 function synced(run: Run, { base, commit }: EventOf<"synced">): Change {
-  const done = { inSync: true, conflictsWith: null };
+  const done = { inSync: true, conflictsWith: null, draft: null };
   const granted = run.rounds.length > 0 ? Math.max(roundCap(run), reviewedRounds(run) + EXTRA_ROUNDS) : run.granted;
   if (!commit) {
     const unreviewed = run.tip !== null && currentRound(run)?.commit.sha !== run.tip.sha ? run.tip : null;
@@ -176,7 +176,8 @@ function afterWork(run: Run, event: EventOf<"implemented" | "fixed">): Change {
 /** A commit that does not build on the tip takes the place of those that were held. */
 function survivors(run: Run, commit: Commit): Commit[] {
   if (commit.parents[0] === run.tip?.sha) return run.commits;
-  return run.commits.slice(0, run.commits.findIndex(({ sha }) => sha === run.clear) + 1);
+  const held = new Set(isPrepared(run) ? lineSince(run, run.clear) : []);
+  return run.commits.filter((earlier) => !held.has(earlier));
 }
 
 function withLedger(run: Run, ledger: Finding[], change: Partial<Round>): Change {

@@ -14,6 +14,7 @@ const AFTERWARDS = new Set<RunEvent["type"]>([
   "proved",
   "controlled",
   "repo_moved",
+  "task_launched",
   "task_conflicted",
   "claimed",
   "released",

@@ -3,7 +3,7 @@ import type { Commit } from "../../schemas/events.js";
 import type { Finding } from "../../schemas/finding.js";
 import type { Override } from "../../schemas/request.js";
 import { verifies } from "./modes.js";
-import { currentRound, mildestBlocking, type Round, type Run } from "./run.js";
+import { currentRound, mildestBlocking, type PreparedRun, type Round, type Run } from "./run.js";
 
 export type VerifyState = "off" | "unknown" | "green" | "red" | "inconclusive";
 
@@ -83,4 +83,23 @@ export function publicLedger(run: Run): Finding[] {
     status: finding.closedIn !== null && finding.closedIn > lastPublic ? "open" : finding.status,
     closedIn: null,
   }));
+}
+
+/** The commits on the branch's own line from just after `from` to the tip, oldest first. */
+export function lineSince(run: PreparedRun, from: string | null): Commit[] {
+  const bySha = new Map(run.commits.map((commit) => [commit.sha, commit]));
+  const line: Commit[] = [];
+  for (
+    let commit = bySha.get(run.tip.sha);
+    commit && commit.sha !== from;
+    commit = bySha.get(commit.parents[0] ?? "")
+  ) {
+    line.push(commit);
+  }
+  return line.reverse();
+}
+
+/** A fix builds on the tip, or takes the place of what is held, keeping whatever that had merged in. */
+export function fixParents(run: PreparedRun): string[] {
+  return [run.clear, ...lineSince(run, run.clear).flatMap(({ parents }) => parents.slice(1))];
 }

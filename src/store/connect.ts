@@ -3,11 +3,13 @@ import { keys } from "./keys.js";
 
 /** Raise this, with a migration from the one before, when stored data changes its meaning. */
 export const FORMAT_VERSION = 1;
+export const CONNECTION_NAME = `camus-${process.pid}`;
 
 /** Connects to a `redis://` URL or a socket path, or fails at once. Later outages are ridden out. */
 export async function connect(address: string, onError: (error: Error) => void = () => {}): Promise<Redis> {
   const redis = new Redis(address, {
     lazyConnect: true,
+    connectionName: CONNECTION_NAME,
     connectTimeout: 5_000,
     maxRetriesPerRequest: null,
     retryStrategy: (attempt) => Math.min(attempt * 100, 1_000),

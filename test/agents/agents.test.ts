@@ -86,7 +86,9 @@ describe.each(["claude", "codex"] as const)("%s", (vendor) => {
 
   it("is stopped at the first request past the token limit", async () => {
     const { run } = stage(vendor, { run: ["true", "true", "true"] });
-    expect(await run({ tokenLimit: 200 })).toMatchObject({ kind: "budget", usage: { input: 200, output: 40 } });
+    let left = 200;
+    const budget = { tokensLeft: async () => left, onUsage: ({ input, output }) => (left -= input + output) };
+    expect(await run(budget)).toMatchObject({ kind: "budget", usage: { input: 200, output: 40 } });
   });
 
   it("has its key checked without a model call", async () => {

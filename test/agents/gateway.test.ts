@@ -27,7 +27,7 @@ async function send(api: VendorApi, path: string, body: object) {
   const account = { key: models.env[`${vendor}_API_KEY`], baseUrl: models.env[`${vendor}_BASE_URL`] };
   const gateway = new Gateway(
     { api, ...account, dispatcher: new Agent(), silenceMs: 30_000 },
-    { model: "m", effort: "high", tokenLimit: 1000 },
+    { model: "m", effort: "high", tokensLeft: async () => 1000 },
     (halt) => halts.push(halt),
   );
   const server = await gateway.listen(dataDir);

@@ -48,7 +48,7 @@ export function stage(vendor: "claude" | "codex", turns: Turn | Turn[], files: R
       cwd: WORKSPACE,
       stateDir: join(root, "state"),
       session: null,
-      tokenLimit: 1_000_000,
+      tokensLeft: async () => 1_000_000,
       timeoutMs: 60_000,
       ...overrides,
     });

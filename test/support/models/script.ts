@@ -56,12 +56,12 @@ type Entry = Turn | ((call: Call) => Turn | Promise<Turn>);
 export type Roles = Partial<Record<Role, Entry | Entry[]>>;
 
 const DEFAULT_TURNS: Record<Role, () => Turn> = {
-  plan: planned,
+  plan: () => planned(),
   implement: () => implemented({}),
   fix: () => fixed({}),
-  review: reviewed,
-  taskPlan,
-  critique: criticised,
+  review: () => reviewed(),
+  taskPlan: () => taskPlan(),
+  critique: () => criticised(),
 };
 
 export class Script {

@@ -1,0 +1,8 @@
+import { runService } from "./service.js";
+import { readSettings, requireSettings } from "./settings.js";
+
+export async function runner(): Promise<void> {
+  const settings = readSettings(process.env);
+  requireSettings(settings, { webhooks: false, runner: true });
+  await runService(settings, { runner: true });
+}

@@ -1,0 +1,72 @@
+// What keeps a crash, an outage or time itself from leaving anything behind.
+import { readdir, rm } from "node:fs/promises";
+import { missedSince, redeliver } from "../src/github/deliveries.js";
+import { cancel, type IntakeParts } from "../src/intake/desk.js";
+import { isOver } from "../src/loop/run.js";
+import { runFolder } from "../src/steps/materials.js";
+import type { RunnerParts } from "../src/steps/step.js";
+import { DAY_MS } from "../src/store/notes.js";
+import type { Queues, SweepJob } from "../src/store/queues.js";
+
+const EVERY_MS = { runs: 15_000, deliveries: 60_000, old: 3_600_000 };
+const RETENTION_MS = 90 * DAY_MS;
+const REDELIVERY_WINDOW_MS = 3 * DAY_MS;
+/** A delivery can appear in the list some time after it was made. */
+const DELIVERY_LAG_MS = 2 * 60_000;
+const MAX_REDELIVERIES = 20;
+
+export async function scheduleSweeps(queues: Queues): Promise<void> {
+  for (const kind of ["runs", "deliveries", "old"] as const) {
+    await queues.sweep.upsertJobScheduler(kind, { every: EVERY_MS[kind] }, { name: kind, data: { kind } });
+  }
+  // Whatever was missed while Camus was down need not wait for the next turn.
+  for (const kind of ["runs", "deliveries"] as const) await queues.sweep.add(kind, { kind });
+}
+
+export async function sweep(job: SweepJob, parts: IntakeParts): Promise<void> {
+  const { store, queues } = parts;
+  if (job.kind === "deliveries") return recoverDeliveries(parts);
+  if (job.kind === "old") return forgetOldRuns(parts);
+  const ids = (queue: "run" | "publish", all: () => Promise<string[]>): Promise<string[]> | string[] =>
+    job.kind === "alarm" ? [job].filter((alarm) => alarm.queue === queue).map(({ id }) => id) : all();
+  for (const run of await store.catalog.some(await ids("run", () => store.catalog.unfinished())))
+    await queues.wake(run);
+  for (const id of await ids("publish", () => store.catalog.unpublished())) await queues.show(id);
+}
+
+/** Each runner clears its own disk. */
+export async function sweepDisk({ store, workspaces, dataDir }: RunnerParts): Promise<void> {
+  const ids = await readdir(runFolder(dataDir, "")).catch(() => []);
+  const live = new Set((await store.catalog.some(ids)).filter(({ status }) => !isOver(status)).map(({ id }) => id));
+  for (const id of ids.filter((one) => !live.has(one))) {
+    await workspaces.release(id);
+    await rm(runFolder(dataDir, id), { recursive: true, force: true });
+  }
+  await workspaces.sweep();
+}
+
+async function recoverDeliveries({ store: { notes }, github, log }: IntakeParts): Promise<void> {
+  // Nothing from before the first start was ever meant for this Camus.
+  const born = Number(await notes.setOnce("deliveries:born", String(Date.now() - 1_000), 3_650 * DAY_MS));
+  const seenUpTo = Number(await notes.get("deliveries:seen"));
+  const since = Math.max(born, seenUpTo - DELIVERY_LAG_MS, Date.now() - REDELIVERY_WINDOW_MS);
+  const { missed, newest } = await missedSince(github.app, since);
+  for (const delivery of missed) {
+    if ((await notes.add(`redelivered:${delivery.guid}`, 1, REDELIVERY_WINDOW_MS)) > MAX_REDELIVERIES) continue;
+    log.info({ delivery: delivery.guid }, "Asking for a missed delivery");
+    await redeliver(github.app, delivery);
+  }
+  if (newest > 0) await notes.set("deliveries:seen", String(newest), REDELIVERY_WINDOW_MS);
+}
+
+/** A run that has waited this long is cancelled, and deleted after as long again. */
+async function forgetOldRuns(parts: IntakeParts): Promise<void> {
+  const { catalog } = parts.store;
+  const runs = await catalog.all();
+  const lively = new Set(runs.filter(({ updatedAt }) => updatedAt > Date.now() - RETENTION_MS).map(({ id }) => id));
+  // A task's id begins with its feature's.
+  for (const { id, status } of runs.filter((run) => !lively.has(run.id) && !lively.has(run.id.split("-")[0] ?? ""))) {
+    if (isOver(status)) await catalog.remove(id);
+    else await cancel(parts, id, "Nobody answered for 90 days.");
+  }
+}

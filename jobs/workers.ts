@@ -1,0 +1,73 @@
+import { setMaxListeners } from "node:events";
+import { type Processor, type Queue, Worker } from "bullmq";
+import type { IntakeParts } from "../src/intake/desk.js";
+import type { RunnerParts } from "../src/steps/step.js";
+import { QUEUE_PREFIX } from "../src/store/queues.js";
+import { intake } from "./intake.js";
+import { publish } from "./publish.js";
+import { runJob } from "./run.js";
+import { scheduleSweeps, sweep, sweepDisk } from "./sweep.js";
+
+/** Stops taking jobs, and waits for those in hand. */
+export type Stop = () => Promise<void>;
+
+/** A dead process's jobs are taken over within about 15 s, as often as it takes. */
+const TAKEOVER = { lockDuration: 8_000, stalledInterval: 3_000, maxStalledCount: 1_000 };
+const DISK_SWEEP_MS = 10 * 60_000;
+
+/** The light work, which every process shares in. */
+export async function startClerks(parts: IntakeParts): Promise<Stop> {
+  const { queues } = parts;
+  const inOrder = new Map<string, Promise<void>>();
+  const workers = [
+    work(parts, queues.intake, 32, async ({ data: notice }) => {
+      // Commands on one issue take effect in the order in which they arrived.
+      const key = `${notice.repo.id}:${"subject" in notice ? notice.subject.number : "number" in notice ? notice.number : ""}`;
+      const handle = (): Promise<void> => intake(notice, parts);
+      const turn = (inOrder.get(key) ?? Promise.resolve()).then(handle, handle);
+      inOrder.set(key, turn);
+      await turn.finally(() => inOrder.get(key) === turn && inOrder.delete(key));
+    }),
+    work(parts, queues.publish, 32, ({ data }) => publish(data, parts)),
+    work(parts, queues.sweep, 8, ({ data }) => sweep(data, parts)),
+  ];
+  await scheduleSweeps(queues);
+  return async () => void (await Promise.all(workers.map((worker) => worker.close())));
+}
+
+/** `slots` runs at a time, and as many gates beside them. */
+export function startRunner(parts: RunnerParts, slots: number): Stop {
+  const { queues, log } = parts;
+  const leave = new AbortController();
+  setMaxListeners(0, leave.signal);
+  const workers = [queues.run, queues.gate].map((queue) =>
+    work(parts, queue, slots, ({ data }) => runJob(data.id, parts, leave.signal)),
+  );
+  const clearDisk = (): Promise<void> =>
+    sweepDisk(parts).catch((err: unknown) => log.warn({ err }, "The disk was not swept"));
+  const timer = setInterval(clearDisk, DISK_SWEEP_MS);
+  void clearDisk();
+  return async () => {
+    clearInterval(timer);
+    const closed = Promise.all(workers.map((worker) => worker.close()));
+    leave.abort();
+    await closed;
+  };
+}
+
+function work<Data>(
+  { store, log }: IntakeParts,
+  queue: Queue<Data>,
+  concurrency: number,
+  processor: Processor<Data>,
+): Worker<Data> {
+  const worker = new Worker(queue.name, processor, {
+    ...TAKEOVER,
+    connection: store.redis,
+    prefix: QUEUE_PREFIX,
+    concurrency,
+  });
+  worker.on("failed", (job, err) => log.error({ err, queue: queue.name, job: job?.id }, "Job failed"));
+  worker.on("error", (err) => log.debug({ err, queue: queue.name }, "Worker error"));
+  return worker;
+}

@@ -1,0 +1,72 @@
+// A check run's buttons, and GitHub's own "Re-run".
+import type { Control } from "../../schemas/command.js";
+import type { NoticeOf } from "../../schemas/notice.js";
+import { readPull } from "../github/pulls.js";
+import { isOver, type Run } from "../loop/run.js";
+import { publishedHead } from "../loop/standing.js";
+import { controlReply, problemReply, refusedControlReply } from "../report/replies.js";
+import { admit, reply } from "./comment.js";
+import { applyControl } from "./control.js";
+import { answerOf, type Desk } from "./desk.js";
+import { gate, onMergeGroup } from "./gate.js";
+import { readPullThread } from "./thread.js";
+
+const BUTTONS = new Map<string, Control>([
+  ["accept", { name: "accept" }],
+  ["refine", { name: "refine", text: "", options: {} }],
+  ["retry", { name: "retry", options: {} }],
+]);
+
+export async function onCheck(desk: Desk, notice: NoticeOf<"check">): Promise<void> {
+  const { store } = desk.parts;
+  const { commit, externalId, sender } = notice;
+  const named = externalId === null ? null : await store.journal.load(externalId);
+  const owner = named?.repo.id === desk.repo.id ? named : null;
+  // The checks of a fork name no pull request.
+  const number =
+    owner?.pull ??
+    owner?.number ??
+    notice.pulls[0] ??
+    Number(await store.notes.get(`pull-of:${desk.repo.id}:${commit}`));
+  if (!number || !(await admit(desk, sender, number))) return;
+  if (owner?.mergeGroup)
+    return onMergeGroup(desk, { change: "requested", head: commit, ref: owner.branch, baseBranch: owner.baseBranch });
+
+  const answer = await answerOf(press(desk, notice, number, owner));
+  if (answer) await reply(desk, number, answer);
+}
+
+async function press(
+  desk: Desk,
+  { commit, button, sender }: NoticeOf<"check">,
+  number: number,
+  owner: Run | null,
+): Promise<string | null> {
+  const pull = await readPull(desk.client, desk.repo, number);
+  const thread = await readPullThread(desk, pull);
+  const { work } = thread;
+  const isCurrent = work !== null && (publishedHead(work) ?? work.head) === commit;
+  if (!pull.open || pull.head !== commit || (button !== null && (!isCurrent || owner?.id !== work.id))) {
+    return problemReply({
+      cause: `That check, on ${commit.slice(0, 7)}, is no longer the latest, so nothing was changed.`,
+      remedy: "Use the checks of the newest commit.",
+    });
+  }
+  if (button === null && (!work || isOver(work.status) || (work.kind === "gate" && !isCurrent))) {
+    await gate(desk, pull, thread, true);
+    return null;
+  }
+  const control = BUTTONS.get(button ?? "retry");
+  if (!control || !work) return null;
+  if (control.name === "accept" && work.tip?.sha !== work.published) {
+    return refusedControlReply(
+      work,
+      "accept",
+      "The run stopped on a newer commit than this check's, which is not on GitHub.",
+    );
+  }
+  const outcome = await applyControl(desk, work, { control, task: null, by: sender.login, via: "button" });
+  return outcome.kind === "applied"
+    ? controlReply(outcome.run, control)
+    : refusedControlReply(outcome.run, control.name, outcome.why);
+}

@@ -1,0 +1,137 @@
+// Comments and labels: what people tell Camus.
+import type { Command, Control, Query } from "../../schemas/command.js";
+import type { Comment, NoticeOf, Sender, Subject } from "../../schemas/notice.js";
+import { parseCommand } from "../commands/parse-command.js";
+import { acknowledge } from "../github/issues.js";
+import { type Pull, readPull } from "../github/pulls.js";
+import { passedAt } from "../loop/coverage.js";
+import { isOver, type Run } from "../loop/run.js";
+import { publishedHead } from "../loop/standing.js";
+import {
+  controlReply,
+  helpReply,
+  noAccessReply,
+  notesReply,
+  problemReply,
+  refusedControlReply,
+  statusReply,
+} from "../report/replies.js";
+import { NO_ASKING } from "./brief.js";
+import { applyControl, taskRun } from "./control.js";
+import { answerOf, type Desk, Refusal } from "./desk.js";
+import { triggerOnIssue } from "./issue-trigger.js";
+import { bindToHead, pullBrief, triggerOnPull } from "./pull-trigger.js";
+import { onPull, readPullThread, readThread, startRun, type Thread } from "./thread.js";
+
+/** Who said it, and where. */
+interface Occasion {
+  subject: Subject;
+  sender: Sender;
+  comment: Comment | null;
+}
+
+export async function onComment(desk: Desk, notice: NoticeOf<"comment">): Promise<void> {
+  const command = parseCommand(notice.comment.body);
+  if (command) await obey(desk, notice, command);
+}
+
+export async function onLabel(desk: Desk, { subject, sender, label }: NoticeOf<"labeled">): Promise<void> {
+  // With a broken file, the usual labels still get the answer that says so.
+  const { labels } = await desk.configOrDefaults();
+  const is = (name: string): boolean => name.toLowerCase() === label.toLowerCase();
+  if (!is(labels.task) && !is(labels.feature)) return;
+  const trigger = { verb: is(labels.feature) ? "feat" : "camus", text: "", options: {}, planFile: null } as const;
+  await obey(desk, { subject, sender, comment: null }, { kind: "trigger", trigger });
+}
+
+export function reply(
+  { parts, repo, source }: Desk,
+  number: number,
+  body: string,
+  comment: Comment | null = null,
+): Promise<void> {
+  return parts.queues.reply({ repo, number, reviewComment: comment?.thread?.commentId ?? null, key: source, body });
+}
+
+/** Whether the sender may command Camus. One who may not is told so, once in each thread. */
+export async function admit(desk: Desk, sender: Sender, number: number): Promise<boolean> {
+  if (await desk.canWrite(sender)) return true;
+  const { parts, repo } = desk;
+  const key = `no-access-${repo.id}-${number}-${sender.login}`;
+  if (!sender.isBot)
+    await parts.queues.reply({ repo, number, reviewComment: null, key, body: noAccessReply(sender.login) });
+  return false;
+}
+
+async function obey(desk: Desk, occasion: Occasion, command: Command): Promise<void> {
+  const { subject, sender, comment } = occasion;
+  if (!(await admit(desk, sender, subject.number))) return;
+  const reacted = acknowledge(desk.client, desk.repo, subject.number, comment).catch((err: unknown) =>
+    desk.parts.log.warn({ err }, "The reaction was not posted"),
+  );
+  const answer = await answerOf(carryOut(desk, occasion, command));
+  await Promise.all([reacted, answer && reply(desk, subject.number, answer, comment)]);
+}
+
+/** Returns the answer to post, if one is needed. */
+async function carryOut(desk: Desk, { subject, sender, comment }: Occasion, command: Command): Promise<string | null> {
+  if (command.kind === "invalid") return command.message;
+  if (command.kind === "query" && command.query === "help") return helpReply();
+  const by = sender.login;
+  if (command.kind === "trigger" && !subject.isPull) {
+    await triggerOnIssue(desk, subject, { trigger: command.trigger, by, comment });
+    return null;
+  }
+
+  // The title and the body count as the sender saw them.
+  const pull = subject.isPull
+    ? { ...(await readPull(desk.client, desk.repo, subject.number)), title: subject.title, body: subject.body }
+    : null;
+  const thread = await (pull ? readPullThread(desk, pull) : readThread(desk, subject.number));
+  if (command.kind === "query") return answerQuery(desk, thread, command.query, command.task);
+  if (command.kind === "trigger") {
+    if (pull) await triggerOnPull(desk, pull, thread, { trigger: command.trigger, by, comment });
+    return null;
+  }
+
+  const { control, task } = command;
+  if (control.name === "override" && (await overrideAfresh(desk, pull, thread, { control, by, comment }))) return null;
+  const run = control.name === "dismiss" || control.name === "override" ? thread.work : thread.current;
+  if (!run) return refusedControlReply(null, control.name, "Camus has no run here.");
+  const outcome = await applyControl(desk, run, { control, task, by, via: "comment" });
+  return outcome.kind === "applied"
+    ? controlReply(outcome.run, control)
+    : refusedControlReply(outcome.run, control.name, outcome.why);
+}
+
+async function answerQuery(desk: Desk, { current }: Thread, query: Query, task: string | null): Promise<string> {
+  const run: Run | string | null = current && task !== null ? await taskRun(desk, current, task) : current;
+  if (typeof run === "string") return problemReply({ cause: run, remedy: "/camus status lists the tasks." });
+  if (query === "steer_show" && run) return notesReply(run);
+  return statusReply(run, await desk.parts.store.catalog.some(run?.tasks?.flatMap((state) => state.run ?? []) ?? []));
+}
+
+/** An override needs no run, and no valid configuration. Returns false if a run that has not ended should take it. */
+async function overrideAfresh(
+  desk: Desk,
+  pull: Pull | null,
+  thread: Thread,
+  { control, by, comment }: { control: Extract<Control, { name: "override" }>; by: string; comment: Comment | null },
+): Promise<boolean> {
+  if (!pull) throw Refusal.because("An override passes one commit of a pull request.", "Write it there.");
+  await bindToHead(desk, pull, comment);
+  const { work } = thread;
+  const atHead = work !== null && (publishedHead(work) ?? work.head) === pull.head;
+  if (work && !isOver(work.status) && (atHead || work.kind !== "gate")) {
+    if (atHead && work.kind !== "plan_loop") return false;
+    throw Refusal.because("A loop is still working on this pull request.", "Let it finish, or cancel it, first.");
+  }
+  if (work?.status === "done" && work.baseBranch === pull.baseBranch && passedAt(work, pull.head)) {
+    throw Refusal.because("The review of this commit already passes.", "There is nothing to override.");
+  }
+  const config = await desk.configOrDefaults();
+  const override = { commit: pull.head, by, reason: control.reason };
+  const commission = { kind: "gate", number: pull.number, by, config, override, ...onPull(pull, thread) } as const;
+  await startRun(desk, thread, commission, await pullBrief(desk, pull, thread, NO_ASKING));
+  return true;
+}

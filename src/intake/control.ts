@@ -1,0 +1,83 @@
+// The one path by which a control reaches a run, from a comment, a button, Studio or the terminal.
+import { isDeepStrictEqual } from "node:util";
+import type { Control } from "../../schemas/command.js";
+import type { EventOf, RunEvent } from "../../schemas/events.js";
+import { isFinished } from "../feature/fold.js";
+import { refusal, waitsOnPlan } from "../loop/controls.js";
+import type { Run } from "../loop/run.js";
+import { amend, type Desk } from "./desk.js";
+import { latestPlan } from "./feature-tasks.js";
+
+export interface Instruction extends Pick<EventOf<"controlled">, "control" | "via"> {
+  by: string;
+  /** In a feature, the id of the task that is meant. */
+  task: string | null;
+}
+
+/** `why` is plain text. `run` is the one that was meant, which may be a feature's task. */
+export type Outcome = { kind: "applied"; run: Run } | { kind: "refused"; run: Run; why: string };
+
+/** Controls that, given to a feature, go to all of its tasks as well. */
+const SPREADING = new Set<Control["name"]>(["pause", "resume", "cancel"]);
+
+export async function applyControl(desk: Desk, run: Run, instruction: Instruction): Promise<Outcome> {
+  const targets = await targetsOf(desk, run, instruction);
+  if (typeof targets === "string") return { kind: "refused", run, why: targets };
+  const outcomes: Outcome[] = [];
+  for (const target of targets) outcomes.push(await applyTo(desk, target, instruction));
+  return outcomes.find(({ kind }) => kind === "applied") ?? outcomes[0] ?? { kind: "applied", run };
+}
+
+/** The run of a feature's task, or why there is none. */
+export async function taskRun({ parts }: Pick<Desk, "parts">, run: Run, id: string): Promise<Run | string> {
+  if (run.kind !== "feature") return "--task only applies in a feature.";
+  const state = run.tasks?.find(({ task }) => task.id === id);
+  if (!state) return `The feature has no task ${id}.`;
+  return (state.run && (await parts.store.journal.load(state.run))) || `Task ${id} has not started.`;
+}
+
+async function targetsOf(desk: Desk, run: Run, { control, task }: Instruction): Promise<Run[] | string> {
+  if (task !== null) {
+    const meant = await taskRun(desk, run, task);
+    return typeof meant === "string" ? meant : [meant];
+  }
+  const underWay = run.kind === "feature" ? (run.tasks ?? []).filter((state) => !isFinished(state)) : [];
+  const loaded = await Promise.all(underWay.map((state) => taskRun(desk, run, state.task.id)));
+  const tasks = loaded.filter((one) => typeof one !== "string").filter((one) => applies(desk, one, control));
+  if (SPREADING.has(control.name)) return [run, ...tasks];
+  const isForFeature = applies(desk, run, control) && control.name !== "steer";
+  if (isForFeature || tasks.length === 0) return [run];
+  if (tasks.length === 1) return tasks;
+  const ids = underWay.filter((state) => tasks.some(({ id }) => id === state.run)).map((state) => state.task.id);
+  return `That could mean task ${ids.join(" or ")}. Say which, with --task.`;
+}
+
+async function applyTo(desk: Desk, target: Run, { control, by, via }: Instruction): Promise<Outcome> {
+  const { parts, repo, source } = desk;
+  const event: EventOf<"controlled"> = { type: "controlled", control, by, via, source };
+  if (refusal(target, control) === null) {
+    if (control.name === "retry" || control.name === "refine") event.config = await desk.config();
+    if (control.name === "accept" && waitsOnPlan(target)) {
+      event.tasks = (await latestPlan(desk, target.number)) ?? target.blueprint?.tasks;
+    }
+  }
+  let why: string | null = null;
+  const run = await amend(parts, target.id, (latest): RunEvent[] => {
+    // A maintainer accepts the commit that they were shown, not one that came in meanwhile.
+    const isStale = control.name === "accept" && latest.settledVersion !== target.settledVersion;
+    why = wasApplied(desk, latest)
+      ? null
+      : (refusal(latest, control) ?? (isStale ? "The run has moved on since." : null));
+    if (why !== null || wasApplied(desk, latest)) return [];
+    return isDeepStrictEqual(latest.repo, repo) ? [event] : [{ type: "repo_moved", repo }, event];
+  });
+  return why === null ? { kind: "applied", run } : { kind: "refused", run, why };
+}
+
+function applies(desk: Desk, run: Run, control: Control): boolean {
+  return wasApplied(desk, run) || refusal(run, control) === null;
+}
+
+function wasApplied({ source }: Desk, run: Run): boolean {
+  return run.controls.some((earlier) => earlier.source === source);
+}

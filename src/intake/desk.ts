@@ -1,0 +1,105 @@
+// What every part of intake works with.
+import type { Logger } from "pino";
+import { Config } from "../../schemas/config.js";
+import type { RunEvent } from "../../schemas/events.js";
+import type { Repo } from "../../schemas/request.js";
+import type { GitHubApp, Octokit } from "../github/app.js";
+import { canWrite, readConfig } from "../github/repository.js";
+import { cancellation } from "../loop/controls.js";
+import { isOver, type Run } from "../loop/run.js";
+import { summarise } from "../loop/summary.js";
+import { configReply, problemReply } from "../report/replies.js";
+import type { Queues } from "../store/queues.js";
+import type { Store } from "../store/store.js";
+
+export interface IntakeParts {
+  store: Store;
+  queues: Queues;
+  github: GitHubApp;
+  log: Logger;
+}
+
+/** Ends the handling of a command, with the Markdown that tells its author why. */
+export class Refusal extends Error {
+  constructor(readonly reply: string) {
+    super(reply);
+  }
+
+  static because(cause: string, remedy: string): Refusal {
+    return new Refusal(problemReply({ cause, remedy }));
+  }
+}
+
+/** The answer that handling a command gives, be it a refusal. */
+export function answerOf(handling: Promise<string | null>): Promise<string | null> {
+  return handling.catch((error: unknown) => {
+    if (error instanceof Refusal) return error.reply;
+    throw error;
+  });
+}
+
+/** Another notice changed the thread first, so this one is handled again from the start. */
+export class Overtaken extends Error {}
+
+/** One repository, for as long as one notice is handled. Each question is put to GitHub once. */
+export class Desk {
+  readonly client: Octokit;
+  readonly #access = new Map<string, Promise<boolean>>();
+  #config: ReturnType<typeof readConfig> | undefined;
+
+  constructor(
+    readonly parts: IntakeParts,
+    readonly repo: Repo,
+    /** Names what is being handled, so that handling it again changes nothing. */
+    readonly source: string,
+  ) {
+    this.client = parts.github.client(repo);
+  }
+
+  canWrite({ login, isBot }: { login: string; isBot: boolean }): Promise<boolean> {
+    const answer =
+      this.#access.get(login) ?? (isBot ? Promise.resolve(false) : canWrite(this.client, this.repo, login));
+    this.#access.set(login, answer);
+    return answer;
+  }
+
+  parsedConfig(): ReturnType<typeof readConfig> {
+    this.#config ??= readConfig(this.client, this.repo);
+    return this.#config;
+  }
+
+  async config(): Promise<Config> {
+    const parsed = await this.parsedConfig();
+    if (parsed.kind === "invalid") throw new Refusal(configReply(parsed.problems));
+    return parsed.config;
+  }
+
+  /** For what must work even while the file is broken. */
+  async configOrDefaults(): Promise<Config> {
+    const parsed = await this.parsedConfig();
+    return parsed.kind === "valid" ? parsed.config : Config.parse({});
+  }
+
+  async isCamus({ login }: { login: string }): Promise<boolean> {
+    return login === (await this.parts.github.identity(this.repo)).login;
+  }
+}
+
+/** Appends to a run from outside its runner, and has runner and publisher take note. */
+export async function amend(
+  parts: Pick<IntakeParts, "store" | "queues">,
+  id: string,
+  decide: (run: Run) => RunEvent[],
+): Promise<Run> {
+  const run = await parts.store.journal.update(id, decide);
+  await announce(parts, run);
+  return run;
+}
+
+export async function announce({ queues }: Pick<IntakeParts, "queues">, run: Run): Promise<void> {
+  await Promise.all([queues.wake(summarise(run)), queues.show(run.id)]);
+}
+
+export function cancel(parts: Pick<IntakeParts, "store" | "queues">, id: string, why: string): Promise<Run> {
+  return amend(parts, id, (run) => (isOver(run.status) ? [] : [cancellation(why)]));
+}

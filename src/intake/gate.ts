@@ -1,0 +1,113 @@
+// What a pull request's own events mean: news for a run that is under way, or a gate.
+import type { Config } from "../../schemas/config.js";
+import type { RunEvent } from "../../schemas/events.js";
+import type { NoticeOf } from "../../schemas/notice.js";
+import { type Pull, readPull } from "../github/pulls.js";
+import { passedAt } from "../loop/coverage.js";
+import { isActive, isOver, type Run } from "../loop/run.js";
+import { publishedHead } from "../loop/standing.js";
+import { configReply } from "../report/replies.js";
+import { DAY_MS } from "../store/notes.js";
+import { NO_ASKING } from "./brief.js";
+import { amend, cancel, type Desk, Overtaken, Refusal } from "./desk.js";
+import { pullBrief } from "./pull-trigger.js";
+import { onPull, readPullThread, readThread, startRun, type Thread } from "./thread.js";
+
+const ASK_FIRST = "This comes from a fork, by someone without write access. A maintainer can comment `/camus review`.";
+
+export async function onPullChanged(desk: Desk, notice: NoticeOf<"pull">): Promise<void> {
+  // In this order, the head that is read is at least as new as any that the thread knows.
+  const thread = await readPullThread(desk, notice);
+  const { work } = thread;
+  const isEcho = work?.kind !== "gate" && work && !isOver(work.status) && (await desk.isCamus(notice.sender));
+  if (isEcho) return;
+  const pull = await readPull(desk.client, desk.repo, notice.number);
+  if (!pull.open) return;
+
+  if (work && work.kind !== "gate" && !isOver(work.status)) {
+    if (followsPushes(work)) return tellRun(desk, work, pull, notice);
+    if (pull.head === (publishedHead(work) ?? work.head) && pull.baseBranch === work.baseBranch) return;
+  } else if (work && covers(work, pull)) return;
+
+  if (work && !isOver(work.status)) await cancel(desk.parts, work.id, "A newer push took its place.");
+  if (!pull.draft) await gate(desk, pull, thread, false);
+}
+
+/** Reviews the head, or blocks it with the reason why not. `asked` says that a maintainer wants it reviewed. */
+export async function gate(desk: Desk, pull: Pull, thread: Thread, asked: boolean): Promise<void> {
+  await desk.parts.store.notes.set(`pull-of:${desk.repo.id}:${pull.head}`, String(pull.number), 90 * DAY_MS);
+  const config = await gateConfig(desk, pull.head);
+  if (!config || !(config.gate.enabled || asked)) return;
+  if (pull.fork && !asked && !(await desk.canWrite(pull.author))) {
+    return block(desk, pull.head, "Waiting for a maintainer", ASK_FIRST);
+  }
+  try {
+    const commission = { kind: "gate", number: pull.number, by: null, config, ...onPull(pull, thread) } as const;
+    await startRun(desk, thread, commission, await pullBrief(desk, pull, thread, NO_ASKING));
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    await block(desk, pull.head, "Not reviewed", error.reply);
+  }
+}
+
+/** Merge groups have threads of their own, numbered below zero. */
+export async function onMergeGroup(
+  desk: Desk,
+  notice: Pick<NoticeOf<"merge_group">, "change" | "head" | "ref" | "baseBranch">,
+): Promise<void> {
+  const { head, ref, baseBranch } = notice;
+  const number = Number(/\/pr-(\d+)-[^/]*$/.exec(ref)?.[1] ?? 0);
+  const thread = await readThread(desk, -number);
+  const { work } = thread;
+  if (notice.change === "destroyed") {
+    if (work?.head === head) await cancel(desk.parts, work.id, "The group left the merge queue.");
+    return;
+  }
+  const config = await gateConfig(desk, head);
+  if (!config?.gate.enabled) return;
+  const brief = { title: `Merge group for #${number}`, body: "", command: "", comments: [], spot: null, images: [] };
+  const commission = {
+    kind: "gate",
+    number,
+    by: null,
+    config,
+    baseBranch,
+    branch: ref,
+    head,
+    mergeGroup: true,
+  } as const;
+  await startRun(desk, thread, commission, { brief, images: new Map() });
+}
+
+/** A waiting decision gives way to a push. Work that is going on, or that only a person may resume, follows it. */
+function followsPushes(run: Run): boolean {
+  return isActive(run.status) || run.status === "paused" || (run.kind === "feature" && !run.built);
+}
+
+async function tellRun(desk: Desk, work: Run, pull: Pull, notice: NoticeOf<"pull">): Promise<void> {
+  const trusted = !pull.fork || (notice.head === pull.head && (await desk.canWrite(notice.sender)));
+  await amend(desk.parts, work.id, (run): RunEvent[] => {
+    if (!followsPushes(run) || isOver(run.status)) throw new Overtaken();
+    const known = [run.head, run.movedHead?.head, ...Object.values(run.remotes), ...run.commits.map(({ sha }) => sha)];
+    return [
+      ...(pull.baseBranch === run.baseBranch ? [] : [{ type: "retargeted", baseBranch: pull.baseBranch } as const]),
+      ...(known.includes(pull.head) ? [] : [{ type: "head_moved", head: pull.head, trusted } as const]),
+    ];
+  });
+}
+
+function covers(run: Run, pull: Pull): boolean {
+  if (run.pull !== pull.number || run.baseBranch !== pull.baseBranch || run.status === "cancelled") return false;
+  return run.kind === "gate" ? run.head === pull.head : passedAt(run, pull.head) !== null;
+}
+
+async function gateConfig(desk: Desk, commit: string): Promise<Config | null> {
+  const parsed = await desk.parsedConfig();
+  if (parsed.kind === "valid") return parsed.config;
+  await block(desk, commit, "The configuration has to be corrected", configReply(parsed.problems));
+  return null;
+}
+
+function block({ parts, repo, source }: Desk, commit: string, title: string, summary: string): Promise<void> {
+  return parts.queues.block({ repo, commit, key: source, title, summary });
+}

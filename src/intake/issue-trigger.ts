@@ -1,0 +1,104 @@
+// A command or a label on an issue.
+import type { Trigger } from "../../schemas/command.js";
+import type { Config } from "../../schemas/config.js";
+import type { Comment, Subject } from "../../schemas/notice.js";
+import { readPull } from "../github/pulls.js";
+import { policyOf } from "../loop/modes.js";
+import { isOver, type Run } from "../loop/run.js";
+import { branchFor } from "../loop/threads.js";
+import { busyReply } from "../report/replies.js";
+import { type Briefing, readBrief } from "./brief.js";
+import { applyControl } from "./control.js";
+import { amend, cancel, type Desk, Refusal } from "./desk.js";
+import { featureTasks, finishedOn, planFileTasks } from "./feature-tasks.js";
+import { type Commission, onPull, readThread, startRun, type Thread } from "./thread.js";
+
+export interface Order {
+  trigger: Trigger;
+  by: string;
+  comment: Comment | null;
+}
+
+export async function triggerOnIssue(desk: Desk, issue: Subject, { trigger, by, comment }: Order): Promise<Run> {
+  const { verb, options, text, planFile } = trigger;
+  if (!issue.open) throw Refusal.because("This issue is closed.", "Reopen it, then ask again.");
+  if (verb === "fix" || verb === "review") {
+    throw Refusal.because(
+      `/camus ${verb} works on a pull request.`,
+      "Write it there, or start a task here with /camus.",
+    );
+  }
+  const [thread, config, briefing] = await Promise.all([
+    readThread(desk, issue.number),
+    configFor(desk, trigger),
+    readBrief(desk, issue, { text, comment }),
+  ]);
+  const { current, work } = thread;
+  if (verb === "feat" && current?.kind === "feature" && !isOver(current.status)) {
+    return replaceTasks(desk, current, issue, { trigger, by, comment }, briefing);
+  }
+  refuseIfBusy(thread);
+
+  const common = { number: issue.number, by, config, options };
+  const fresh = {
+    baseBranch: desk.repo.defaultBranch,
+    branch: branchFor(verb === "feat" ? "feature" : "task", issue.number),
+  };
+  if (verb === "plan") return startRun(desk, thread, { ...common, ...fresh, kind: "plan" }, briefing);
+
+  const earlier = work?.pull == null ? null : await readPull(desk.client, desk.repo, work.pull);
+  const pull = earlier?.open ? earlier : null;
+  const commission: Commission = { ...common, ...(pull ? onPull(pull, thread) : fresh), kind: "task", ownPull: true };
+  if (verb === "feat") {
+    const finished = pull ? await finishedOn(desk, thread, pull.number) : [];
+    const assignment = { kind: "tasks", tasks: await featureTasks(desk, issue), finished } as const;
+    return startRun(desk, thread, { ...commission, kind: "feature", assignment }, briefing);
+  }
+  if (planFile === null) return startRun(desk, thread, { ...commission, assignment: { kind: "brief" } }, briefing);
+  const { path, tasks } = await planFileTasks(desk, planFile, pull?.head);
+  const assignment = { kind: "tasks" as const, tasks, finished: [] };
+  return startRun(desk, thread, { ...commission, kind: "plan_file", planPath: path, assignment }, briefing);
+}
+
+/** A thread has one writing run. Gates do not count. */
+export function refuseIfBusy({ current }: Thread): void {
+  if (current && current.kind !== "gate" && !isOver(current.status)) throw new Refusal(busyReply(current));
+}
+
+export async function configFor(desk: Desk, { options }: Trigger): Promise<Config> {
+  const config = await desk.config();
+  if (options.skipPlan && policyOf({ config, options }) !== "autonomous") {
+    throw Refusal.because("--skip-plan also skips the chance to ask a question.", "Add --policy autonomous.");
+  }
+  return config;
+}
+
+/** Triggering a feature again freezes its list anew, and sets going whatever had merely stalled. */
+async function replaceTasks(
+  desk: Desk,
+  feature: Run,
+  issue: Subject,
+  order: Order,
+  { brief, images }: Briefing,
+): Promise<Run> {
+  const { parts } = desk;
+  const [tasks, config] = await Promise.all([featureTasks(desk, issue), desk.config()]);
+  if (!tasks) throw new Refusal(busyReply(feature));
+  await Promise.all([...images].map(([name, bytes]) => parts.store.files.put(feature.id, name, bytes)));
+  const run = await amend(parts, feature.id, () => [
+    { type: "tasks_replaced", tasks, brief, config, options: order.trigger.options },
+  ]);
+
+  const kept = new Map(run.tasks?.map((state) => [state.run, state]));
+  for (const { run: id } of feature.tasks ?? []) {
+    const state = kept.get(id);
+    if (id === null) continue;
+    if (!state) await cancel(parts, id, "The task is no longer in the list.");
+    else if (state.status === "paused" || state.status === "failed") {
+      const control =
+        state.status === "paused" ? ({ name: "resume" } as const) : ({ name: "retry", options: {} } as const);
+      await applyControl(desk, run, { control, task: state.task.id, by: order.by, via: "comment" });
+    }
+  }
+  return run;
+}

@@ -1,0 +1,98 @@
+// Finding a thread's runs, and adding one.
+import { createHash } from "node:crypto";
+import type { Request } from "../../schemas/request.js";
+import type { Pull } from "../github/pulls.js";
+import { lastReviewed } from "../loop/coverage.js";
+import { isOver, type Run } from "../loop/run.js";
+import { inheritedLedger, threadOfPull } from "../loop/threads.js";
+import type { Briefing } from "./brief.js";
+import { announce, cancel, type Desk, Overtaken } from "./desk.js";
+
+export interface Thread {
+  number: number;
+  /** The ids of its runs, oldest first. */
+  ids: string[];
+  /** The latest run that was about code. */
+  work: Run | null;
+  /** The run that a control means: one that has not ended if there is any, else the latest. */
+  current: Run | null;
+}
+
+export async function readThread({ parts: { store }, repo }: Desk, number: number): Promise<Thread> {
+  const ids = await store.journal.thread(repo.id, number);
+  const runs = await store.catalog.some(ids);
+  const load = async (summary: { id: string } | undefined): Promise<Run | null> =>
+    summary ? store.journal.load(summary.id) : null;
+  const open = runs.filter(({ status }) => !isOver(status));
+  const [work, current] = await Promise.all([
+    load(runs.findLast(({ kind }) => kind !== "plan")),
+    load(open.findLast(({ kind }) => kind !== "gate") ?? open.at(-1) ?? runs.at(-1)),
+  ]);
+  return { number, ids, work, current };
+}
+
+/** A pull request that Camus opened shares its issue's thread, unless the issue has moved on to another. */
+export async function readPullThread(desk: Desk, pull: Pick<Pull, "number" | "branch" | "author">): Promise<Thread> {
+  const issue = threadOfPull(pull.number, pull.branch);
+  const shared = issue !== pull.number && (await desk.isCamus(pull.author)) ? await readThread(desk, issue) : null;
+  const belongs = shared?.work?.branch === pull.branch && (shared.work.pull ?? pull.number) === pull.number;
+  return shared && belongs ? shared : readThread(desk, pull.number);
+}
+
+export type Commission = Pick<Request, "kind" | "number" | "by" | "config" | "baseBranch" | "branch"> &
+  Partial<Omit<Request, "id" | "repo" | "thread" | "ledger" | "brief">>;
+
+/** The run that this notice starts. It is the same for every delivery, so it can start only once. */
+export function runIdFor({ repo, source }: Desk): string {
+  return createHash("sha256").update(`${repo.id} ${source}`).digest("hex").slice(0, 12);
+}
+
+/** Starts the thread's next run, in place of its last if that has not ended. */
+export async function startRun(
+  desk: Desk,
+  thread: Thread,
+  commission: Commission,
+  { brief, images }: Briefing,
+): Promise<Run> {
+  const { parts, repo } = desk;
+  const { work } = thread;
+  const supersedes = work !== null && commission.kind !== "plan" && !isOver(work.status);
+  const previous = supersedes ? await cancel(parts, work.id, "A newer push or command took its place.") : work;
+  const pull = commission.pull ?? null;
+  const request: Request = {
+    id: runIdFor(desk),
+    repo,
+    thread: thread.number,
+    brief,
+    ledger: inheritedLedger(previous, pull),
+    lastReviewed: previous && pull !== null && previous.pull === pull ? lastReviewed(previous) : null,
+    assignment: { kind: "none" },
+    options: {},
+    head: null,
+    pull,
+    ownPull: false,
+    fork: null,
+    planPath: null,
+    mergeGroup: false,
+    // It was given for one commit, and a re-run does not take it back.
+    override:
+      previous?.override?.commit === commission.head && commission.kind === "gate"
+        ? (previous?.override ?? null)
+        : null,
+    ...commission,
+  };
+  await Promise.all([...images].map(([name, bytes]) => parts.store.files.put(request.id, name, bytes)));
+  const run = await parts.store.journal.start(request, thread.ids.at(-1) ?? null);
+  if (!run) throw new Overtaken();
+  await announce(parts, run);
+  return run;
+}
+
+/** The fields of a run that works on this pull request as it is now. */
+export function onPull(
+  pull: Pull,
+  thread: Thread,
+): Pick<Request, "pull" | "head" | "branch" | "baseBranch" | "fork" | "ownPull"> {
+  const { number, head, branch, baseBranch, fork } = pull;
+  return { pull: number, head, branch, baseBranch, fork, ownPull: thread.number !== number };
+}

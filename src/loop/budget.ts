@@ -1,0 +1,58 @@
+// Tokens and time, as limits that code enforces.
+import type { Stop } from "../../schemas/events.js";
+import { stopFor } from "./judge.js";
+import type { Run } from "./run.js";
+
+/** The operator's ceilings on any repository's budget. */
+export interface Ceilings {
+  runTokens: number;
+  dayTokens: number;
+}
+
+/** A repository's weighed tokens so far today. */
+export interface DaySpend {
+  work: number;
+  gates: number;
+}
+
+const GATES_SHARE = 1 / 5;
+
+/** How many more tokens the run may use, and the stop that follows when it has. */
+export function allowance(run: Run, day: DaySpend, ceilings: Ceilings, now: number): { tokens: number; stop: Stop } {
+  const runLimit = Math.min(run.config.budget.run_tokens, ceilings.runTokens);
+  const dayLimit = Math.min(run.config.budget.day_tokens, ceilings.dayTokens);
+  const forWork = run.kind === "gate" ? Infinity : dayLimit * (1 - GATES_SHARE) - day.work;
+  const today = Math.min(dayLimit - day.work - day.gates, forWork);
+  const thisRun = runLimit - run.used.tokens;
+  if (thisRun < today) {
+    const cause = `The run has used its ${count(runLimit)} tokens.`;
+    const raise = runLimit < ceilings.runTokens ? "budget.run_tokens in .github/camus.yml" : "CAMUS_MAX_RUN_TOKENS";
+    return {
+      tokens: thisRun,
+      stop: stopFor("budget", { cause, remedy: `Retry for a fresh budget, or raise ${raise}.` }),
+    };
+  }
+  const share = run.kind === "gate" ? "" : ", less the fifth that is kept for gates";
+  const raise = dayLimit < ceilings.dayTokens ? "budget.day_tokens in .github/camus.yml" : "CAMUS_MAX_DAY_TOKENS";
+  const trouble = {
+    cause: `This repository has used today's ${count(dayLimit)} tokens${share}.`,
+    remedy: `Retry after midnight UTC, or raise ${raise}.`,
+  };
+  const midnight = new Date(now).setUTCHours(24, 0, 0, 0);
+  return { tokens: today, stop: stopFor("budget", trouble, run.kind === "gate" ? midnight : null) };
+}
+
+export function msLeft(run: Run, now: number): number {
+  return Math.ceil(run.config.budget.minutes * 60_000 - run.used.ms - (now - (run.clockAt ?? now)));
+}
+
+export function outOfTime(run: Run): Stop {
+  return stopFor("budget", {
+    cause: `The run has used its ${run.config.budget.minutes} minutes.`,
+    remedy: "Retry for a fresh budget, or raise budget.minutes in .github/camus.yml.",
+  });
+}
+
+function count(tokens: number): string {
+  return tokens.toLocaleString("en-US");
+}

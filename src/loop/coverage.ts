@@ -1,0 +1,19 @@
+// What a run has to say about a commit on GitHub.
+import type { Round, Run } from "./run.js";
+import { isJudged, remoteOf, reviewPasses } from "./standing.js";
+
+/** Whether the run's review of that commit, as code, passed; null if it has no such review. */
+export function passedAt(run: Run, head: string): boolean | null {
+  const round = judgedRoundAt(run, head);
+  return round ? reviewPasses(run, round) : null;
+}
+
+export function lastReviewed(run: Run): string | null {
+  const round = run.rounds.findLast(({ review, commit }) => review && remoteOf(run, commit.sha));
+  return round ? remoteOf(run, round.commit.sha) : run.lastReviewed;
+}
+
+function judgedRoundAt(run: Run, head: string): Round | undefined {
+  if (run.kind === "plan_loop") return undefined;
+  return run.rounds.findLast((round) => remoteOf(run, round.commit.sha) === head && isJudged(run, round));
+}

@@ -1,0 +1,37 @@
+// A plan of tasks: Claude drafts it, and Codex criticises it.
+import type { RunEvent } from "../../schemas/events.js";
+import { CritiqueReply, TaskPlanReply } from "../../schemas/replies.js";
+import { critiquePrompt } from "../briefing/reviewer.js";
+import { paragraphs, tag } from "../briefing/tags.js";
+import { tasksOf } from "../feature/blueprint.js";
+import { checkTasks } from "../feature/task-list.js";
+import { openMirror } from "./commits.js";
+import { missingQuestion } from "./make.js";
+import { askMakerToRead } from "./maker.js";
+import { promptText } from "./materials.js";
+import { askCodex, inReadingRoom } from "./reviewer.js";
+import type { StepContext } from "./step.js";
+
+export async function draftPlan(context: StepContext): Promise<RunEvent[]> {
+  const { blueprint } = context.run;
+  const issues = (blueprint?.critique?.issues ?? []).map(({ task, problem, fix }) =>
+    tag("finding", `${problem}\n\nSuggested: ${fix}`, { task }),
+  );
+  const earlier = blueprint
+    ? paragraphs(await promptText("task-plan"), tag("plan", JSON.stringify(blueprint.plan)))
+    : "";
+  const { reply, turn } = await askMakerToRead(context, await openMirror(context), {
+    prompt: blueprint ? "revise-plan" : "task-plan",
+    forgotten: earlier,
+    details: paragraphs(...issues),
+    schema: TaskPlanReply,
+    lacks: (plan) => missingQuestion(plan) ?? checkTasks(tasksOf(plan)),
+  });
+  return [{ type: "plan_drafted", ...turn, plan: reply, tasks: tasksOf(reply) }];
+}
+
+export async function criticise(context: StepContext): Promise<RunEvent[]> {
+  const ask = { schema: CritiqueReply, prompt: () => critiquePrompt(context.run), session: null, folder: "critic" };
+  const { output } = await inReadingRoom(context, await openMirror(context), (room) => askCodex(context, room, ask));
+  return [{ type: "plan_criticised", critique: output }];
+}

@@ -1,0 +1,85 @@
+// One turn of the maker's conversation, with the corrections that it is allowed.
+import type { z } from "zod";
+import type { Provenance } from "../../schemas/review.js";
+import type { ClaudeCall } from "../agents/call.js";
+import { background } from "../briefing/maker.js";
+import { paragraphs } from "../briefing/tags.js";
+import { makerModel } from "../loop/modes.js";
+import { unusedGuidance } from "../loop/run.js";
+import { WORKSPACE } from "../sandbox/spec.js";
+import type { Mirror } from "../workspace/mirror.js";
+import { callModel, type Limits, provenanceOf, type Reply } from "./call-model.js";
+import { imageFiles, instructions, type PromptName, promptText, stateDir } from "./materials.js";
+import { Setback, type StepContext } from "./step.js";
+
+export interface Ask<T> {
+  prompt: PromptName;
+  /** What this turn is about, beyond the background. */
+  details: string;
+  /** What a fresh session needs as well, which a resumed one remembers. */
+  forgotten?: string;
+  schema: z.ZodType<T>;
+  /** What a well-formed reply still lacks, or null. */
+  lacks?(reply: T): string | null;
+}
+
+export type Place = Pick<ClaudeCall<never>, "access" | "mounts" | "cwd" | "registrySocket" | "services" | "env">;
+
+export interface Turn<T> {
+  reply: T;
+  /** The fields that every event of the maker's carries. */
+  turn: { session: string; provenance: Provenance; notes: number[] };
+}
+
+export async function askMaker<T>(context: StepContext, mirror: Mirror, place: Place, ask: Ask<T>): Promise<Turn<T>> {
+  const { run, agents } = context;
+  const [role, standing, state] = await Promise.all([
+    promptText(ask.prompt),
+    instructions(context, mirror, ["maker"], run.config.maker.instructions),
+    stateDir(context, "maker"),
+  ]);
+  const model = makerModel(run);
+  const corrected = new Set<string>();
+  let session = run.makerSession;
+  let correction: string | null = null;
+
+  for (;;) {
+    const call: Omit<ClaudeCall<T>, keyof Limits> = {
+      ...place,
+      prompt:
+        correction ??
+        paragraphs(role, background(run, session !== null), session === null && (ask.forgotten ?? ""), ask.details),
+      images: session === null ? await imageFiles(context, "maker") : [],
+      instructions: standing,
+      schema: ask.schema,
+      stateDir: state,
+      model,
+      session,
+    };
+    const result: Reply<T> = await callModel(context, "claude", (limits) => agents.claude({ ...call, ...limits }));
+    const problem =
+      result.kind === "answered" ? (ask.lacks?.(result.output) ?? null) : "problem" in result ? result.problem : "";
+    if (result.kind === "answered" && problem === null) {
+      const provenance = provenanceOf(context, "claude", { model, effort: null }, result);
+      const notes = unusedGuidance(run).map(({ id }) => id);
+      return { reply: result.output, turn: { session: result.session, provenance, notes } };
+    }
+    // A lost session, a malformed reply and an incomplete one are each forgiven once.
+    if (corrected.has(result.kind)) {
+      throw Setback.outage(`Claude's reply could not be used, even after a correction. ${problem}`, "Retry.");
+    }
+    corrected.add(result.kind);
+    session = result.kind === "session_lost" ? null : result.session;
+    correction = session && `Your answer could not be used: ${problem}\nGive the whole answer again, put right.`;
+  }
+}
+
+/** For a turn that only reads. It needs no dependencies, so it can start while they install. */
+export async function askMakerToRead<T>(context: StepContext, mirror: Mirror, ask: Ask<T>): Promise<Turn<T>> {
+  const checkout = await context.workspaces.checkout(mirror, context.run.tip.sha);
+  try {
+    return await askMaker(context, mirror, { access: "read", mounts: checkout.mounts("read"), cwd: WORKSPACE }, ask);
+  } finally {
+    await checkout.dispose();
+  }
+}

@@ -1,0 +1,70 @@
+// What an agent is given besides its prompt: standing instructions, images, and a place for its sessions.
+import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { paragraphs, tag } from "../briefing/tags.js";
+import { rootId } from "../loop/run.js";
+import { clip } from "../report/safe-text.js";
+import type { Mirror } from "../workspace/mirror.js";
+import type { StepContext } from "./step.js";
+
+const CONVENTION_FILES = ["CLAUDE.md", "AGENTS.md"];
+const MAX_CONVENTION_CHARS = 40_000;
+
+export type PromptName =
+  | "maker"
+  | "plan"
+  | "implement"
+  | "feedback"
+  | "fix"
+  | "conflict"
+  | "review"
+  | "review-plan"
+  | "task-plan"
+  | "revise-plan"
+  | "critique";
+
+export function promptText(name: PromptName): Promise<string> {
+  return readFile(new URL(import.meta.resolve(`#prompts/${name}.md`)), "utf8");
+}
+
+/** Conventions come from the default branch, so nothing in the change under way can set them. */
+export async function instructions(
+  { run }: StepContext,
+  mirror: Mirror,
+  names: PromptName[],
+  own: string,
+): Promise<string> {
+  const [prompts, files] = await Promise.all([
+    Promise.all(names.map(promptText)),
+    Promise.all(CONVENTION_FILES.map(async (file) => String((await mirror.readFile(run.trunk, file)) ?? ""))),
+  ]);
+  // One is often a copy of the other, or a link to it.
+  const conventions = files.map((text, index) =>
+    files.indexOf(text) === index && !CONVENTION_FILES.includes(text)
+      ? tag("conventions", clip(text, MAX_CONVENTION_CHARS), { file: CONVENTION_FILES[index] ?? null })
+      : "",
+  );
+  return paragraphs(...prompts, ...conventions, tag("instructions", own));
+}
+
+/** Deleted when the run is over. */
+export function runFolder(dataDir: string, id: string): string {
+  return join(dataDir, "runs", id);
+}
+
+export async function stateDir({ dataDir, run }: StepContext, name: string): Promise<string> {
+  const folder = join(runFolder(dataDir, run.id), name);
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  return folder;
+}
+
+/** The brief's images as files. Each caller names its own folder, because steps run side by side. */
+export async function imageFiles(context: StepContext, folder: string): Promise<string[]> {
+  const { run, store } = context;
+  const written = run.brief.images.map(async (name, index) => {
+    const path = join(await stateDir(context, `${folder}-images`), String(index));
+    await writeFile(path, (await store.files.get(rootId(run), name)) ?? "");
+    return path;
+  });
+  return Promise.all(written);
+}

@@ -1,0 +1,42 @@
+import type { Commit, RunEvent } from "../../schemas/events.js";
+import { stopFor } from "../loop/judge.js";
+import { lineSince, unpublished } from "../loop/standing.js";
+import { fetchTips, makeCommit, openMirror, pointAt } from "./commits.js";
+import { mergeBase } from "./prepare.js";
+import { declined } from "./push.js";
+import { Setback, type StepContext } from "./step.js";
+
+/** Makes Camus's unpublished commits again on top of the branch's new head. Nobody else's commit is touched. */
+export async function replay(context: StepContext): Promise<RunEvent[]> {
+  const { run } = context;
+  const head = run.movedHead?.head ?? run.tip.sha;
+  const mirror = await openMirror(context, head);
+  const baseRef = `refs/heads/${run.baseBranch}`;
+  const baseTip = (await fetchTips(context, mirror, [baseRef]))[baseRef];
+  if (!baseTip) throw Setback.outage(`The branch ${run.baseBranch} is gone.`, "Give the pull request another base.");
+  const onto = await pointAt(mirror, head);
+  const base = await pointAt(mirror, await mergeBase(mirror, baseTip, head));
+
+  const line = new Set(lineSince(run, run.published));
+  // What was merged in from the side stays as it is.
+  const commits: Commit[] = unpublished(run, run.tip.sha).filter((commit) => !line.has(commit));
+  let tip = onto;
+  for (const { sha, parents, message } of line) {
+    const { tree, conflicts } = await mirror.merge(tip.sha, sha, parents[0]);
+    if (conflicts.length > 0) {
+      const trouble = {
+        cause: `The branch moved to ${head.slice(0, 7)}, and Camus's work conflicts with it in ${conflicts.join(", ")}.`,
+        remedy: "Take what you want from the patch, or cancel and start again from the new head.",
+      };
+      return [
+        { type: "halted", stop: stopFor("conflict", trouble) },
+        await declined(context, mirror, run.tip.sha, trouble),
+      ];
+    }
+    if (tree === tip.tree && parents.length === 1) continue;
+    const commit = await makeCommit(context, mirror, { tree, parents: [tip.sha, ...parents.slice(1)], message });
+    commits.push(commit);
+    tip = commit;
+  }
+  return [{ type: "replayed", onto, base, commits }];
+}

@@ -1,0 +1,113 @@
+// Codex, reading a commit.
+import { createHash } from "node:crypto";
+import { z } from "zod";
+import { ReviewReply } from "../../schemas/replies.js";
+import { Provenance } from "../../schemas/review.js";
+import { type Reading, reviewPrompt } from "../briefing/reviewer.js";
+import { MODES, reviewEffort, reviewerModel } from "../loop/modes.js";
+import { reviewProblem, tidyReview } from "../loop/replies.js";
+import { currentRound } from "../loop/run.js";
+import { type Mount, WORKSPACE } from "../sandbox/spec.js";
+import type { Mirror } from "../workspace/mirror.js";
+import { type Answer, callModel, provenanceOf } from "./call-model.js";
+import { imageFiles, instructions, type PromptName, stateDir } from "./materials.js";
+import { Setback, type StepContext } from "./step.js";
+
+export const PartReview = z.object({ reply: ReviewReply, provenance: Provenance, session: z.string() });
+export type PartReview = z.infer<typeof PartReview>;
+
+/** A read-only checkout, and all else that the calls of one review share. */
+export interface ReadingRoom {
+  mounts: Mount[];
+  instructions: string;
+  images: string[];
+}
+
+export async function inReadingRoom<T>(
+  context: StepContext,
+  mirror: Mirror,
+  read: (room: ReadingRoom) => Promise<T>,
+): Promise<T> {
+  const { run, workspaces, step } = context;
+  const reviewPrompts: PromptName[] = MODES[run.kind].subject === "plan" ? ["review", "review-plan"] : ["review"];
+  const preparing = Promise.all([
+    instructions(
+      context,
+      mirror,
+      step === "criticise" ? ["critique"] : reviewPrompts,
+      run.config.reviewer.instructions,
+    ),
+    imageFiles(context, "reviewer"),
+  ]);
+  const opening = workspaces.checkout(mirror, run.tip.sha);
+  try {
+    const [checkout, [standing, images]] = await Promise.all([opening, preparing]);
+    return await read({ mounts: checkout.mounts("read"), instructions: standing, images });
+  } finally {
+    await (await opening).dispose();
+  }
+}
+
+export async function reviewPart(context: StepContext, room: ReadingRoom, reading: Reading): Promise<PartReview> {
+  const { run, store } = context;
+  const round = currentRound(run);
+  const question = JSON.stringify([
+    run.tip.sha,
+    reviewPrompt(run, reading, false),
+    reviewerModel(run),
+    reviewEffort(run),
+  ]);
+  const name = `${round?.number}:${reading.part.number}:${createHash("sha256").update(question).digest("hex").slice(0, 12)}`;
+  const paidFor = await store.files.get(run.id, `part:${name}`);
+  if (paidFor) return PartReview.parse(JSON.parse(paidFor.toString()));
+
+  const sameBase = run.rounds.at(-2)?.base === round?.base;
+  const resumes =
+    run.config.reviewer.session === "resume" && reading.part.of === 1 && reading.since !== null && sameBase;
+  const answer = await askCodex(context, room, {
+    schema: ReviewReply,
+    prompt: (resumed) => reviewPrompt(run, reading, resumed),
+    session: resumes ? run.reviewerSession : null,
+    folder: `reviewer-${reading.part.number}`,
+  });
+  await store.files.put(run.id, `raw-review:${name}`, answer.raw);
+  const problem = reviewProblem(answer.output, reading.rulesOn);
+  if (problem) throw unusable(problem);
+
+  const provenance = provenanceOf(context, "codex", { model: reviewerModel(run), effort: reviewEffort(run) }, answer);
+  const result = { reply: tidyReview(answer.output, reading.rulesOn), provenance, session: answer.session };
+  await store.files.put(run.id, `part:${name}`, JSON.stringify(result));
+  return result;
+}
+
+export async function askCodex<T>(
+  context: StepContext,
+  room: ReadingRoom,
+  ask: { schema: z.ZodType<T>; prompt: (resumed: boolean) => string; session: string | null; folder: string },
+): Promise<Answer<T>> {
+  const { run, agents } = context;
+  const { schema, session } = ask;
+  const call = {
+    ...room,
+    images: session === null ? room.images : [],
+    prompt: ask.prompt(session !== null),
+    model: reviewerModel(run),
+    effort: reviewEffort(run),
+    cwd: WORKSPACE,
+    stateDir: await stateDir(context, ask.folder),
+    schema,
+    session,
+  };
+  const result = await callModel(context, "codex", (limits) => agents.codex({ ...call, ...limits }));
+  if (result.kind === "answered") return result;
+  if (result.kind === "malformed") throw unusable(result.problem);
+  if (session === null) throw unusable("It lost a session that it had only just begun.");
+  return askCodex(context, room, { ...ask, session: null });
+}
+
+function unusable(problem: string): Setback {
+  return Setback.outage(
+    `Codex gave no valid review. ${problem}`,
+    "Retry, or choose another model with --reviewer-model.",
+  );
+}

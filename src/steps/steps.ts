@@ -1,0 +1,88 @@
+import type { Outage, RunEvent, StepName } from "../../schemas/events.js";
+import { waitAskedFor } from "../github/errors.js";
+import { msLeft, outOfTime } from "../loop/budget.js";
+import { isOver, isPrepared, type Run } from "../loop/run.js";
+import { redact } from "../report/redact.js";
+import { DiskFull } from "../sandbox/disk.js";
+import { LeaseLost } from "../store/journal.js";
+import { criticise, draftPlan } from "./blueprint.js";
+import { carry } from "./carry.js";
+import { baseline, guard, proof, verify } from "./checks.js";
+import { fix, implement, plan } from "./make.js";
+import { preflight } from "./preflight.js";
+import { prepare, prepareTask } from "./prepare.js";
+import { push } from "./push.js";
+import { replay } from "./replay.js";
+import { review } from "./review.js";
+import { Setback, type Step, type StepContext } from "./step.js";
+import { sync } from "./sync.js";
+import { launch, merge } from "./tasks.js";
+
+const STEPS: Record<Exclude<StepName, "prepare">, Step> = {
+  preflight,
+  baseline,
+  plan,
+  implement,
+  review,
+  guard,
+  verify,
+  recheck: verify,
+  fix,
+  push,
+  replay,
+  sync,
+  proof,
+  carry,
+  draft_plan: draftPlan,
+  criticise,
+  launch,
+  merge,
+};
+
+/** Runs one step within the run's time, and returns the events that say how it went. None if it was aborted. */
+export async function perform(context: StepContext<Run>): Promise<RunEvent[]> {
+  const { run, step, log } = context;
+  const startedAt = Date.now();
+  const stepped = (outage: Outage | null): RunEvent => ({ type: "stepped", step, ms: Date.now() - startedAt, outage });
+
+  const bounded = new AbortController();
+  const abort = (): void => bounded.abort();
+  context.signal.addEventListener("abort", abort);
+  // Publishing what is paid for, and the proof, go on when the time is up.
+  const deadline = step === "push" || isOver(run.status) ? undefined : setTimeout(abort, msLeft(run, startedAt));
+  try {
+    return [...(await dispatch({ ...context, signal: bounded.signal })), stepped(null)];
+  } catch (error) {
+    if (error instanceof LeaseLost) throw error;
+    if (context.signal.aborted) return [];
+    if (bounded.signal.aborted) return [{ type: "halted", stop: outOfTime(run) }, stepped(null)];
+    const ending = error instanceof Setback ? error.ending : { outage: unexpected(error) };
+    if ("stop" in ending) return [{ type: "halted", stop: ending.stop }, stepped(null)];
+    log.warn({ err: error }, "Step failed");
+    return [stepped(ending.outage)];
+  } finally {
+    clearTimeout(deadline);
+  }
+}
+
+function dispatch(context: StepContext<Run>): Promise<RunEvent[]> {
+  const { run, step } = context;
+  if (step === "prepare") {
+    return run.assignment.kind === "task" ? prepareTask(context, run.assignment.feature) : prepare(context);
+  }
+  if (!isPrepared(run)) throw new Error(`Step ${step} needs a prepared run`);
+  return STEPS[step]({ ...context, run });
+}
+
+function unexpected(error: unknown): Outage {
+  const waitMs = waitAskedFor(error);
+  return {
+    cause: redact(error instanceof Error ? error.message : String(error)).slice(0, 1_000),
+    remedy:
+      error instanceof DiskFull
+        ? "Free some space on the runner, then retry."
+        : "Retry. If it fails again, the runner's log and `camus doctor` say more.",
+    waitMs,
+    excused: waitMs !== null,
+  };
+}
