@@ -11,6 +11,8 @@ const SIGNS = [
   /^\s*(?:not ok\b|FAIL(?:ED)?\b|--- FAIL|\[FAIL|[✖✗✘×●] |\d+\) \S|E {3}|_{3,} \S|panic:|error(?:\[\w+\])?:|Traceback )|AssertionError|panicked at|error TS\d|:\d+: (?:fatal )?error|\d:\d+ +error /,
   /error|fail|exception|ERR[!_]|fatal/i,
 ];
+/** What pnpm and Turborepo put before each line of a workspace member's output. */
+const MEMBER_PREFIX = /^[\w@/.-]+[ :](?:test|lint|build|type)[\w:-]*: /;
 const PASSING = /^\s*(?:[✓✔√] |ok \d|PASS\b|# Subtest)|\.\.\. ok$| PASSED/;
 const NOISE = /^\s*(?:at |[\w.<> ]{0,60}\()?.{0,80}\(?node:(?:internal|async_hooks)|^\s*at .*\/node_modules\//;
 
@@ -42,7 +44,8 @@ export function logExcerpt(output: string): string {
   for (const sign of SIGNS) {
     for (const [index, line] of lines.entries()) {
       if (length > EXCERPT_LENGTH - LINE_LENGTH) break;
-      if (!sign.test(line) || PASSING.test(line)) continue;
+      const own = line.replace(MEMBER_PREFIX, "");
+      if (!sign.test(own) || PASSING.test(own)) continue;
       for (let near = index - LINES_BEFORE; near <= index + LINES_AFTER && keep(near, EXCERPT_LENGTH); near++);
     }
   }

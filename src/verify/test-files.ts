@@ -11,7 +11,7 @@ const CODE = /\.(?:[cm]?[jt]sx?|py|go|rs|sol|rb|sh|bats|c|cc|cpp|java|kt|cs|php|
 const OPENINGS: [RegExp, RegExp][] = [
   [
     /\.[cm]?[jt]sx?$/,
-    /(?<![\w.$])(?:(?:t|Deno)\.)?[xf]?(?:it|test|specify)(?:\.\w+)*(?:\(\s*(["'`])((?:\\.|(?!\1).){1,300})\1|(?<=\.(each|for))[(`])/g,
+    /(?<![\w.$])(?:(?:t|Deno)\.)?[xf]?(?:it|test|specify)(?:\.\w+)*(?:\(\s*(["'`])((?:\\.|(?!\1)[^\\\n]){1,300})\1|(?<=\.(each|for))[(`])/g,
   ],
   [/\.py$/, /^[ \t]*(?:async )?def (test\w*)/gm],
   [/_test\.go$/, /^func (?:\([^)\n]*\) )?((?:Test|Fuzz|Example)\w*)|\bt\.Run\("([^"\n]+)"/gm],

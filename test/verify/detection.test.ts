@@ -49,6 +49,7 @@ describe("detection", () => {
       ["npm run test"],
       "npm",
     ],
+    ["a types script", node({ scripts: { types: "tsc --noEmit" } }), ["npm run types"], "npm"],
     ["pip", PYTHON, ["python -m pytest"], "pip install 'rich>=13'"],
     ["uv", { ...PYTHON, "uv.lock": "" }, ["python -m pytest"], "uv sync --locked"],
     [

@@ -7,6 +7,7 @@ const passes = (count: number) => Array.from({ length: count }, (_, index) => `o
 it.each([
   "not ok 7 - adds",
   "--- FAIL: TestAdd",
+  "libs/a test: not ok 7",
   "E   assert 4 == 3",
   "src/a.ts(1,2): error TS2322: no",
   "thread 'adds' panicked at a.rs",

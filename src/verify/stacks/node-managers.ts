@@ -43,6 +43,8 @@ const MANAGERS = {
     package: "yarn",
     lockedInstall: "yarn install --frozen-lockfile",
     freeInstall: "yarn install --no-lockfile",
+    // Other managers only warn when some dependency prefers another Node. The project's own wish is checked apart.
+    env: { YARN_IGNORE_ENGINES: "true" },
     // The lockfile holds whole addresses. What an install does to tracked files is not kept.
     adoptRegistry: `own=$(cd / && yarn config get registry) && npm=$(${NPM_REGISTRY}) && yarn config set registry "$npm" && { test ! -f yarn.lock || sed -i "s#$own/#$npm/#" yarn.lock; }`,
     exec: "yarn run",

@@ -6,7 +6,7 @@ import { type Manager, managerOf } from "./node-managers.js";
 import { INSTALL_HOOKS, type NodeProject, type Package, readNodeProject } from "./node-project.js";
 import { runIn, type Stack, type Tool } from "./stack.js";
 
-const TYPE_SCRIPTS = ["typecheck", "type-check", "check-types", "check:types"];
+const TYPE_SCRIPTS = ["typecheck", "type-check", "check-types", "check:types", "test:types"];
 const PLACEHOLDER = /no test specified/;
 /** Install hooks that read no source: they set up git hooks, apply patches or insist on a package manager. */
 export const HARMLESS_HOOK =
@@ -21,7 +21,10 @@ export const node: Stack = {
     if (!project) return [];
     const manager = await managerOf(tree, project.root);
     const run = (script: string): string[] => scriptCommands(project, manager, script);
-    const types = TYPE_SCRIPTS.map(run).find((commands) => commands.length > 0);
+    // A script named `types` may just as well write declarations.
+    const names = project.own.scripts.get("types")?.includes("--noEmit") ? [...TYPE_SCRIPTS, "types"] : TYPE_SCRIPTS;
+    const named = names.find((script) => project.own.scripts.has(script) || run(script).length > 0);
+    const types = named === undefined ? undefined : run(named);
     return [
       ...(needsBuild(tree, project) ? run("build") : []),
       ...(types ?? ((await canRunTsc(tree, project)) ? [`${manager.exec} tsc --noEmit`] : [])),

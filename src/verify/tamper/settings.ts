@@ -20,8 +20,7 @@ const JS_LINT = /lint|biome|\bxo\b|standard|prettier/;
 const PY_LINT = /mypy|pyright|ruff|flake8|pylint/;
 const JS_TEST_KEYS =
   /include|exclude|ignore|files|spec|dir|roots?|rootDir|projects|workspace|extensions?|f?grep(?:Invert)?|invert|match|filter|shard|dry-?[rR]un|test(?:Match|Regex|Dir|Ignore|NamePattern|Runner|ResultsProcessor)|\w+IgnorePatterns|runner|passWithNoTests|allowOnly|forbid-?[oO]nly|dangerously\w+|coverageThreshold|thresholds|lines|branches|functions|statements|check-coverage|global(?:Setup|Teardown)/;
-const PY_TEST_KEYS =
-  /addopts|testpaths|norecursedirs|python_(?:files|classes|functions)|xfail_strict|fail_under|commands|env_?list/;
+const PY_TEST_KEYS = /addopts|testpaths|norecursedirs|python_(?:files|classes|functions)|xfail_strict|fail_under/;
 
 const SETTINGS: Settings[] = [
   {
@@ -65,7 +64,7 @@ const SETTINGS: Settings[] = [
   {
     usedBy: ALWAYS,
     file: /^pyproject\.toml$/,
-    sections: ["tool.pytest", "tool.coverage", "tool.tox"],
+    sections: ["tool.pytest", "tool.coverage"],
     keys: PY_TEST_KEYS,
   },
   {
@@ -80,6 +79,7 @@ const SETTINGS: Settings[] = [
     file: /^(?:setup\.cfg|tox\.ini)$/,
     keys: /[\w-]*ignore[\w-]*|exclude|files|strict|disable\w*|disallow\w+/,
   },
+  { usedBy: /\btox\b/, file: /^(?:tox\.(?:ini|toml)|pyproject\.toml)$/, keys: /commands|env_?list|ignore_outcome/ },
   { usedBy: /cargo/, file: /^Cargo\.toml$/, keys: /(?:doc)?test|autotests|harness|required-features|default-members/ },
   { usedBy: /cargo/, file: /^(?:config|nextest)(?:\.toml)?$/, keys: /runner|rustc(?:-wrapper)?|default-filter/ },
   { usedBy: /clippy|golangci/, file: /^(?:\.?clippy\.toml|\.golangci\.\w+)$/ },

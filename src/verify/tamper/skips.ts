@@ -17,7 +17,7 @@ const MARKS: [RegExp, RegExp][] = [
   [/\.(?:java|kt|rb|exs|bats)$/, /@(?:Disabled|Ignore)\b|@tag :skip|^\s*(?:skip|pending|xit|fit)\b/],
 ];
 const CONDITIONAL = /if|unless|importorskip|\.Skip|build|cfg/i;
-const STRING = /(["'`])(?:\\.|(?!\1).){0,300}\1/g;
+const STRING = /(["'`])(?:\\.|(?!\1)[^\\\n]){0,300}\1/g;
 const LINE_LENGTH = 500;
 /** A mark this close above a test is its decorator. */
 const DECORATOR_LINES = 3;
