@@ -2,7 +2,7 @@ import type { Logger } from "pino";
 import type { Repo } from "../../schemas/request.js";
 import { at, type GitHubApp, type Octokit } from "../github/app.js";
 import { statusOf } from "../github/errors.js";
-import { exhaustedMs, isRefusal, rateLimitMs } from "../github/limits.js";
+import { exhaustedMs, isFinal, rateLimitMs } from "../github/limits.js";
 import { Pace, type Urgency } from "../store/pace.js";
 import type { Store } from "../store/store.js";
 
@@ -60,10 +60,10 @@ export class Line {
   /** Waits for all of the work, so that none goes on after a failure. What GitHub refuses for good is let go. */
   async all(work: Promise<unknown>[]): Promise<void> {
     const errors = (await Promise.allSettled(work)).flatMap((one) => (one.status === "rejected" ? [one.reason] : []));
-    for (const error of errors.filter(isRefusal)) {
+    for (const error of errors.filter(isFinal)) {
       this.outside.log.warn({ repo: this.repo.id, status: statusOf(error), cause: error.message }, "GitHub refused");
     }
-    const rest = errors.filter((error) => !isRefusal(error));
+    const rest = errors.filter((error) => !isFinal(error));
     const soonest = rest.filter((error) => error instanceof Later).sort((a, b) => a.ms - b.ms)[0];
     if (rest.length > 0) throw rest.find((error) => !(error instanceof Later)) ?? soonest;
   }
@@ -76,8 +76,6 @@ export class Line {
       if (ms !== null) await this.#pace.hold(ms);
       return response;
     } catch (error) {
-      // The client would keep a revoked token until its hour is up.
-      if (statusOf(error) === 401) await client.auth({ type: "installation", refresh: true });
       const ms = rateLimitMs(error);
       if (ms === null) throw error;
       await this.#pace.hold(ms);

@@ -92,7 +92,7 @@ export function advice(run: Run, stop: Stop): string {
       return `Read the failure below, and point Claude at the cause with ${refine}.`;
     case "stuck":
       if (findings.length === 0 || findings.some((finding) => leaning(finding) === "refine")) {
-        return `${refine}, saying how to settle ${ids}. Codex has not grown less sure.`;
+        return `${refine}, saying how to settle ${ids}. Codex stands by its view.`;
       }
       return controls.includes("accept")
         ? `${accept}. Codex has grown less sure of ${ids}, and nothing fails.`

@@ -6,7 +6,7 @@ import { atMost, blocks, bullets, count, folded, person, quoted, table } from ".
 import { clip, code, fenced, inline, prose } from "./safe-text.js";
 
 const MAX_ROWS = 40;
-export const ANSWERS = { fixed: "changed it", disputed: "disagrees", needs_human: "asks for a decision" };
+const ANSWERS = { fixed: "changed it", disputed: "disagrees", needs_human: "asks for a decision" };
 
 /** What a round has to show: the whole ledger for the current one; for an earlier one, what stood open then. */
 export function findingsOf(run: Run, round: Round): Finding[] {
@@ -70,7 +70,7 @@ function isNit(run: Run, finding: Finding): boolean {
 function said(who: string, text: string): string {
   const words = prose(text, 2_500);
   // Only a plain paragraph can follow the name on its line.
-  return words && `**${who}:**${/^\p{L}[^|\n]*(\n|$)/u.test(words) ? " " : "\n\n"}${words}`;
+  return words && `**${who}:**${/^(\p{L}|`[^`])[^|\n]*(\n|$)/u.test(words) ? " " : "\n\n"}${words}`;
 }
 
 function fate({ status, waiver, answer, closedIn }: Finding): string {

@@ -117,7 +117,7 @@ function patch({ declined }: Run): string {
     .subarray(0, bytes.length > MAX_PATCH ? bytes.lastIndexOf("\n", MAX_PATCH) + 1 : undefined)
     .toString();
   const block = fenced(text, "diff");
-  const isWhole = block.includes(declined.patch.replace(/\n$/, ""));
+  const isWhole = !declined.patch.endsWith("…") && block.includes(declined.patch.replace(/\n$/, ""));
   const use = isWhole
     ? "Save this as `camus.patch`, and run `git apply camus.patch`."
     : "This patch had to be cut or altered to be shown here, so it may not apply. The commits are kept whole.";
