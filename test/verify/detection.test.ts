@@ -40,7 +40,7 @@ describe("detection", () => {
     [
       "a tsconfig",
       node({ dependencies: { typescript: "5" } }, { "tsconfig.json": "{}" }),
-      ["npx --no -- tsc --noEmit", "npm run test"],
+      ["npx --no -- tsc --noEmit --skipLibCheck", "npm run test"],
       "npm",
     ],
     [

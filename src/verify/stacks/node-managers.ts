@@ -95,7 +95,7 @@ export async function managerOf(tree: Tree, root: Package): Promise<Manager> {
   const isLocked = ({ lockfiles }: Conventions): boolean => lockfiles.some((name) => tree.has(file(name)));
   const [declared, pinned] = textAt(root.manifest, "packageManager").trim().split("@");
   const all: Conventions[] = Object.values(MANAGERS);
-  let manager =
+  let manager: Conventions =
     all.find(({ program }) => program === declared) ??
     all.find(isLocked) ??
     (tree.has(file("pnpm-workspace.yaml")) ? MANAGERS.pnpm : MANAGERS.npm);

@@ -27,7 +27,7 @@ export const node: Stack = {
     const types = named === undefined ? undefined : run(named);
     return [
       ...(needsBuild(tree, project) ? run("build") : []),
-      ...(types ?? ((await canRunTsc(tree, project)) ? [`${manager.exec} tsc --noEmit`] : [])),
+      ...(types ?? ((await canRunTsc(tree, project)) ? [`${manager.exec} tsc --noEmit --skipLibCheck`] : [])),
       ...run("lint"),
       ...run("test"),
     ];
