@@ -16,6 +16,8 @@ import {
   refusedControlReply,
   statusReply,
 } from "../report/replies.js";
+import { retroReply } from "../report/retro-text.js";
+import { loadRetro } from "../store/retro.js";
 import { NO_ASKING } from "./brief.js";
 import { applyControl, taskRun } from "./control.js";
 import { answerOf, type Desk, Refusal } from "./desk.js";
@@ -77,6 +79,9 @@ async function obey(desk: Desk, occasion: Occasion, command: Command): Promise<v
 async function carryOut(desk: Desk, { subject, sender, comment }: Occasion, command: Command): Promise<string | null> {
   if (command.kind === "invalid") return command.message;
   if (command.kind === "query" && command.query === "help") return helpReply();
+  if (command.kind === "query" && command.query === "retro") {
+    return retroReply(await loadRetro(desk.parts.store, { repo: desk.repo.id }));
+  }
   const by = sender.login;
   if (command.kind === "trigger" && !subject.isPull) {
     await triggerOnIssue(desk, subject, { trigger: command.trigger, by, comment });

@@ -43,7 +43,6 @@ export class Overtaken extends Error {}
 
 /** One repository, for as long as one notice is handled. Each question is put to GitHub once. */
 export class Desk {
-  readonly client: Octokit;
   readonly #access = new Map<string, Promise<boolean>>();
   #config: ReturnType<typeof readConfig> | undefined;
 
@@ -52,8 +51,10 @@ export class Desk {
     readonly repo: Repo,
     /** Names what is being handled, so that handling it again changes nothing. */
     readonly source: string,
-  ) {
-    this.client = parts.github.client(repo);
+  ) {}
+
+  get client(): Octokit {
+    return this.parts.github.client(this.repo);
   }
 
   canWrite({ login, isBot }: { login: string; isBot: boolean }): Promise<boolean> {
