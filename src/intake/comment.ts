@@ -17,6 +17,7 @@ import {
   statusReply,
 } from "../report/replies.js";
 import { retroReply } from "../report/retro-text.js";
+import { Pace } from "../store/pace.js";
 import { loadRetro } from "../store/retro.js";
 import { NO_ASKING } from "./brief.js";
 import { applyControl, taskRun } from "./control.js";
@@ -68,11 +69,15 @@ export async function admit(desk: Desk, sender: Sender, number: number): Promise
 async function obey(desk: Desk, occasion: Occasion, command: Command): Promise<void> {
   const { subject, sender, comment } = occasion;
   if (!(await admit(desk, sender, subject.number))) return;
-  const reacted = acknowledge(desk.client, desk.repo, subject.number, comment).catch((err: unknown) =>
-    desk.parts.log.warn({ err }, "The reaction was not posted"),
-  );
+  const reacted = react(desk, occasion).catch((err: unknown) => desk.parts.log.warn({ err }, "No reaction was posted"));
   const answer = await answerOf(carryOut(desk, occasion, command));
   await Promise.all([reacted, answer && reply(desk, subject.number, answer, comment)]);
+}
+
+/** A reaction that cannot come at once is not worth a write. */
+async function react({ parts, client, repo }: Desk, { subject, comment }: Occasion): Promise<void> {
+  const waitMs = await new Pace(parts.store.redis, repo.installation).take("result");
+  if (waitMs === 0) await acknowledge(client, repo, subject.number, comment);
 }
 
 /** Returns the answer to post, if one is needed. */

@@ -48,7 +48,8 @@ export function findToolchains(env: NodeJS.ProcessEnv, extra: string[]): Toolcha
     ...named,
     process.execPath,
     ...programs.flatMap((folder) => [folder, ...companions(folder, home)]),
-    ...[join(rustup, "toolchains"), join(rustup, "settings.toml"), uvPython],
+    ...["toolchains", "settings.toml", "update-hashes"].map((name) => join(rustup, name)),
+    uvPython,
   ].filter(existsSync);
   const homes = Object.entries({ RUSTUP_HOME: rustup, PYENV_ROOT: pyenv, UV_PYTHON_INSTALL_DIR: uvPython });
   return {

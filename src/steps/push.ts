@@ -9,7 +9,7 @@ import { clip } from "../report/safe-text.js";
 import type { Mirror, PushResult } from "../workspace/mirror.js";
 import { openMirror } from "./commits.js";
 import { pushSigned } from "./signing.js";
-import type { StepContext } from "./step.js";
+import { awaitTurnToWrite, type StepContext } from "./step.js";
 
 const MAX_PATCH_CHARS = 60_000;
 
@@ -36,6 +36,7 @@ export async function push(context: StepContext): Promise<RunEvent[]> {
     return [{ type: "head_moved", head: result.head, trusted: run.fork === null }];
   }
 
+  if (run.pull === null) await awaitTurnToWrite(context);
   const pull = run.pull ?? (await openDraftPull(client, run, { title: pullTitle(run), body: pullBody(run) }));
   return [{ type: "pushed", commit: run.clear, remotes, pull }];
 }

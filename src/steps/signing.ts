@@ -3,7 +3,7 @@ import type { Commit } from "../../schemas/events.js";
 import { createSignedCommit, moveBranch, type TreeEntry } from "../github/git-data.js";
 import { publishedHead, unpublished } from "../loop/standing.js";
 import type { Mirror, PushResult } from "../workspace/mirror.js";
-import type { StepContext } from "./step.js";
+import { awaitTurnToWrite, type StepContext } from "./step.js";
 
 export async function pushSigned(
   context: StepContext,
@@ -18,6 +18,7 @@ export async function pushSigned(
     // A second attempt must move the branch to the same commit as the first.
     let signed = (await store.files.get(run.id, `signed:${commit.sha}`))?.toString();
     if (!signed) {
+      await awaitTurnToWrite(context);
       const draft = { ...commit, parents: commit.parents.map(remoteId), ...(await treeEdits(mirror, commit)) };
       const made = await createSignedCommit(client, run.repo, draft);
       if (made.kind === "refused") return { result: made, remotes };

@@ -5,6 +5,7 @@ import type { GitHubApp } from "../github/app.js";
 import type { Ceilings } from "../loop/budget.js";
 import type { PreparedRun, Run } from "../loop/run.js";
 import type { Lease } from "../store/journal.js";
+import { Pace } from "../store/pace.js";
 import type { Queues } from "../store/queues.js";
 import type { Store } from "../store/store.js";
 import type { Verifier } from "../verify/verifier.js";
@@ -45,6 +46,15 @@ export class Setback extends Error {
   static outage(cause: string, remedy: string): Setback {
     return new Setback({ outage: { cause, remedy, waitMs: null, excused: false } });
   }
+}
+
+/** Takes a write from the installation's allowance, or puts the step off until there is room. */
+export async function awaitTurnToWrite({ store, run, lease }: StepContext<Run>): Promise<void> {
+  await store.journal.check(lease);
+  const waitMs = await new Pace(store.redis, run.repo.installation).take("result");
+  if (waitMs === 0) return;
+  const trouble = { cause: "Camus is keeping within GitHub's limit on writes.", remedy: "It goes on by itself." };
+  throw new Setback({ outage: { ...trouble, waitMs, excused: true } });
 }
 
 /** Appends what must be kept even if the step fails. */

@@ -5,7 +5,7 @@ import { keys } from "./keys.js";
 /** A `result` is a verdict, a question or an answer. A `detail` supports one. `progress` can always wait. */
 export type Urgency = "result" | "detail" | "progress";
 
-// GitHub allows 80 writes a minute and 500 an hour. What is left over is for reactions and new pull requests.
+// GitHub allows 80 writes a minute and 500 an hour. What is left over is for the parts of a signed commit.
 const ALLOWANCE: Record<Urgency, { minute: number; hour: number }> = {
   result: { minute: 70, hour: 470 },
   detail: { minute: 50, hour: 380 },
