@@ -1,11 +1,10 @@
 // The wiring of a long-running process.
 import { mkdirSync } from "node:fs";
-import { pino } from "pino";
+import type { Logger } from "pino";
 import { type Stop, startClerks, startRunner } from "../jobs/workers.js";
 import { Agents } from "../src/agents/agents.js";
 import { GitHubApp } from "../src/github/app.js";
 import type { IntakeParts } from "../src/intake/desk.js";
-import { redact } from "../src/report/redact.js";
 import { RegistryProxy } from "../src/sandbox/registry-proxy.js";
 import { Sandbox } from "../src/sandbox/sandbox.js";
 import type { RunnerParts } from "../src/steps/step.js";
@@ -21,9 +20,9 @@ const STOP_MS = 20_000;
 /** Runs the workers, and whatever `front` starts, until the process is told to stop. */
 export async function runService(
   settings: Settings,
+  log: Logger,
   { runner, front }: { runner: boolean; front?: (parts: IntakeParts) => Promise<Stop> },
 ): Promise<void> {
-  const log = pino({ level: settings.LOG_LEVEL, serializers: { err: describeError } });
   const github = new GitHubApp(appCredentials(settings));
   mkdirSync(settings.dataDir, { recursive: true, mode: 0o700 });
   const tools = runner ? await openTools(settings) : null;
@@ -68,10 +67,4 @@ async function openTools(settings: Settings): Promise<Omit<RunnerParts, keyof In
       dayTokens: settings.CAMUS_MAX_DAY_TOKENS ?? Infinity,
     },
   };
-}
-
-/** Only the words and the stack: errors of Octokit, git and Probot carry whole requests, and so tokens. */
-function describeError(error: unknown): { message: string; stack?: string } {
-  if (!(error instanceof Error)) return { message: redact(String(error)) };
-  return { message: redact(error.message), stack: redact(error.stack ?? "") };
 }

@@ -1,19 +1,16 @@
 // Probot checks each delivery's signature. The event is then stored, and nothing more, before GitHub is answered.
-import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Logger } from "pino";
 import { createNodeMiddleware, Probot } from "probot";
 import type { AppCredentials } from "../github/app.js";
 import { noticesOf } from "../github/notices.js";
 import type { Queues } from "../store/queues.js";
 import type { Store } from "../store/store.js";
+import { type Handler, WEBHOOK_PATH } from "./server.js";
 
-export const WEBHOOK_PATH = "/api/github/webhooks";
 /** GitHub sends nothing larger. */
 const MAX_BODY_BYTES = 25 * 1024 * 1024;
 /** Well inside the ten seconds that GitHub waits, so that a failure is listed as one and asked for again. */
 const STORE_MS = 3_000;
-
-export type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<unknown>;
 
 export async function webhookHandler(
   { appId, privateKey, apiUrl, webhookSecret }: AppCredentials & { webhookSecret: string },
