@@ -2,6 +2,8 @@
 // Each subcommand is loaded only when it runs, so that `camus --help` is instant.
 import { program } from "commander";
 
+const RUN = "a run's id, the start of it, or OWNER/REPO#NUMBER";
+
 program.name("camus").description("Claude implements, Codex reviews, and your own checks have the last word.");
 
 program
@@ -18,9 +20,37 @@ program
 program
   .command("status")
   .description("list the runs, or show one")
-  .argument("[run]", "a run's id")
+  .argument("[run]", RUN)
   .option("--json", "print JSON")
   .action(async (run, options) => (await import("./status.js")).status(run, options));
+
+program
+  .command("watch")
+  .description("follow a run live, with keys to pause and guide it")
+  .argument("[run]", `${RUN} (default: the latest that has not ended)`)
+  .action(async (run) => (await import("./watch.js")).watch(run));
+
+program
+  .command("steer")
+  .description("leave a note for Claude's next step")
+  .argument("<run>", RUN)
+  .argument("[text...]", "the note")
+  .option("--task <id>", "in a feature, the task that is meant")
+  .option("--show", "list the pending notes")
+  .option("--clear", "drop the pending notes")
+  .action(async (run, words: string[], options, command) => {
+    const text = words.join(" ").trim();
+    const asked = [text, options.show, options.clear].filter(Boolean);
+    if (asked.length !== 1) command.error("error: give one of a note, --show and --clear");
+    await (await import("./steer.js")).steer(run, text, options);
+  });
+
+program
+  .command("retro")
+  .description("look back on the latest runs")
+  .argument("[repo]", "only OWNER/REPO")
+  .option("--json", "print JSON")
+  .action(async (repo, options) => (await import("./retro.js")).retro(repo, options));
 
 try {
   await program.parseAsync();

@@ -1,24 +1,50 @@
-import { openStore } from "../src/store/open.js";
-import { readSettings } from "./settings.js";
+import type { Summary } from "../schemas/summary.js";
+import { type Run, unusedGuidance } from "../src/loop/run.js";
+import { summarise } from "../src/loop/summary.js";
+import { receiptOf } from "../src/report/receipt.js";
+import type { Store } from "../src/store/store.js";
+import { listView, runView } from "./terminal/run-view.js";
+import { findRun, withStore } from "./terminal/session.js";
 
-export async function status(id: string | undefined, { json }: { json?: boolean }): Promise<void> {
-  const { store, close } = await openStore(readSettings(process.env));
-  try {
-    const run = id === undefined ? null : await store.journal.load(id);
-    if (id !== undefined && !run) throw new Error(`There is no run ${id}.`);
-    const runs = run ? [] : (await store.catalog.all()).filter(({ kind }) => kind !== "feature_task");
-    const rows = runs.map(({ id, kind, repo, number, status, reason, rounds }) => ({
-      id,
-      kind,
-      repo,
-      number,
-      status,
-      reason,
-      rounds,
-    }));
-    if (json || run) console.log(JSON.stringify(run ?? rows, null, 2));
-    else console.table(rows);
-  } finally {
-    await close();
-  }
+const LISTED = 30;
+
+export function status(name: string | undefined, { json }: { json?: boolean }): Promise<void> {
+  return withStore(async (store) => {
+    if (name !== undefined) {
+      const run = await findRun(store, name);
+      return console.log(json ? JSON.stringify(await whole(store, run), null, 2) : await runView(store, run));
+    }
+    const runs = (await store.catalog.all()).filter(({ kind }) => kind !== "feature_task");
+    if (json) return console.log(JSON.stringify(runs.map(row), null, 2));
+    console.log(listView(runs.slice(0, LISTED)) || "No runs yet. Comment /camus on an issue to start one.");
+    if (runs.length > LISTED) console.log(`\n${runs.length - LISTED} older runs are listed by --json.`);
+  });
+}
+
+function row({ id, kind, repo, number, status, reason, rounds }: Summary): Partial<Summary> {
+  return { id, kind, repo, number, status, reason, rounds };
+}
+
+async function whole(store: Store, run: Run): Promise<object> {
+  const summary = summarise(run);
+  const tasks = (run.tasks ?? []).map(async ({ task, status, run: id }) => {
+    const own = id === null ? null : await store.journal.load(id);
+    return { id: task.id, title: task.title, status, run: own && (await whole(store, own)) };
+  });
+  return {
+    ...row(summary),
+    title: summary.title,
+    pull: run.pull,
+    branch: run.branch,
+    stop: run.stop,
+    model: summary.model,
+    tokens: run.usage,
+    estimatedClaudeUsd: run.costUsd,
+    findings: run.ledger,
+    receipts: run.rounds.map((round) => receiptOf(run, round)),
+    steps: run.timeline,
+    controls: run.controls.map(({ control, by, via, at }) => ({ ...control, by, via, at })),
+    pendingNotes: unusedGuidance(run).map(({ by, text }) => ({ by, text })),
+    tasks: await Promise.all(tasks),
+  };
 }

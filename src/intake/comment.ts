@@ -115,7 +115,7 @@ async function carryOut(desk: Desk, { subject, sender, comment }: Occasion, comm
 }
 
 async function answerQuery(desk: Desk, { current }: Thread, query: Query, task: string | null): Promise<string> {
-  const run: Run | string | null = current && task !== null ? await taskRun(desk, current, task) : current;
+  const run: Run | string | null = current && task !== null ? await taskRun(desk.parts.store, current, task) : current;
   if (typeof run === "string") return problemReply({ cause: run, remedy: "/camus status lists the tasks." });
   if (query === "steer_show" && run) return notesReply(run);
   return statusReply(run, await desk.parts.store.catalog.some(run?.tasks?.flatMap((state) => state.run ?? []) ?? []));

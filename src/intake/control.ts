@@ -5,6 +5,7 @@ import type { EventOf, RunEvent } from "../../schemas/events.js";
 import { isFinished } from "../feature/fold.js";
 import { refusal, waitsOnPlan } from "../loop/controls.js";
 import type { Run } from "../loop/run.js";
+import type { Store } from "../store/store.js";
 import { amend, type Desk } from "./desk.js";
 import { latestPlan } from "./feature-tasks.js";
 
@@ -29,20 +30,20 @@ export async function applyControl(desk: Desk, run: Run, instruction: Instructio
 }
 
 /** The run of a feature's task, or why there is none. */
-export async function taskRun({ parts }: Pick<Desk, "parts">, run: Run, id: string): Promise<Run | string> {
+export async function taskRun(store: Store, run: Run, id: string): Promise<Run | string> {
   if (run.kind !== "feature") return "--task only applies in a feature.";
   const state = run.tasks?.find(({ task }) => task.id === id);
   if (!state) return `The feature has no task ${id}.`;
-  return (state.run && (await parts.store.journal.load(state.run))) || `Task ${id} has not started.`;
+  return (state.run && (await store.journal.load(state.run))) || `Task ${id} has not started.`;
 }
 
 async function targetsOf(desk: Desk, run: Run, { control, task }: Instruction): Promise<Run[] | string> {
   if (task !== null) {
-    const meant = await taskRun(desk, run, task);
+    const meant = await taskRun(desk.parts.store, run, task);
     return typeof meant === "string" ? meant : [meant];
   }
   const underWay = run.kind === "feature" ? (run.tasks ?? []).filter((state) => !isFinished(state)) : [];
-  const loaded = await Promise.all(underWay.map((state) => taskRun(desk, run, state.task.id)));
+  const loaded = await Promise.all(underWay.map((state) => taskRun(desk.parts.store, run, state.task.id)));
   const tasks = loaded.filter((one) => typeof one !== "string").filter((one) => applies(desk, one, control));
   if (SPREADING.has(control.name)) return [run, ...tasks];
   const isForFeature = applies(desk, run, control) && control.name !== "steer";
