@@ -1,5 +1,6 @@
 import { request } from "undici";
 import { NO_USAGE, type Vendor } from "../../schemas/usage.js";
+import { openOutbound } from "../sandbox/outbound.js";
 import { GATEWAY_URL, type Mount, type Sandbox } from "../sandbox/sandbox.js";
 import { ANTHROPIC } from "./anthropic-api.js";
 import { versionOf } from "./binaries.js";
@@ -13,7 +14,6 @@ import { readImage } from "./images.js";
 import { jsonSchemaOf } from "./json-schema.js";
 import { OPENAI } from "./openai-api.js";
 import { type Outage, refused, unreachable } from "./outages.js";
-import { openOutbound } from "./outbound.js";
 import { CLI_HOME, type CliRun, runCli } from "./run-cli.js";
 
 export type { AgentCall, AgentResult, ClaudeCall, Seen } from "./call.js";

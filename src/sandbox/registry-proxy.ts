@@ -1,6 +1,5 @@
 import { writeFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
-import { serveOnSocket } from "../agents/socket-server.js";
 import { type Account, parseAccounts } from "./registry-accounts.js";
 import { Authority } from "./registry-authority.js";
 import { discoverRegistries, type Registries } from "./registry-discovery.js";
@@ -8,6 +7,7 @@ import { Policy } from "./registry-policy.js";
 import { DownloadServer } from "./registry-server.js";
 import { type Settings, sandboxSettings } from "./registry-settings.js";
 import { Upstream } from "./registry-upstream.js";
+import { serveOnSocket } from "./socket-server.js";
 import type { Mount } from "./spec.js";
 
 /** Give a sandbox all three of `socket` (as its `registrySocket`), `env` and `mounts`. */

@@ -4,7 +4,7 @@ import { pipeline } from "node:stream/promises";
 import { TLSSocket } from "node:tls";
 import { getStreamAsBuffer } from "get-stream";
 import { request as send } from "undici";
-import { pick } from "../agents/headers.js";
+import { pick } from "./headers.js";
 import type { Authority } from "./registry-authority.js";
 import type { Policy } from "./registry-policy.js";
 import { onHost } from "./registry-settings.js";

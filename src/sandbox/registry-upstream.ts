@@ -4,7 +4,7 @@ import type { LookupFunction } from "node:net";
 import ipaddr from "ipaddr.js";
 import { type Dispatcher, request } from "undici";
 import { z } from "zod";
-import { openOutbound } from "../agents/outbound.js";
+import { openOutbound } from "./outbound.js";
 
 const CargoIndex = z.object({ dl: z.string() });
 const INDEX_WAIT_MS = 10_000;
