@@ -167,9 +167,16 @@ export const RunEvent = z.discriminatedUnion("type", [
     remotes: z.record(z.string(), z.string()),
     pull: z.int().nullable(),
   }),
-  event("push_declined", { commit: z.string(), trouble: Trouble, patch: z.string().nullable() }),
+  event("push_declined", {
+    commit: z.string(),
+    trouble: Trouble,
+    /** The whole patch, if it is text and fits in a comment. */
+    patch: z.string().nullable(),
+    /** The same, gzipped and in base64, if that fits. */
+    packed: z.string().optional(),
+  }),
   /** `commits` are Camus's unpublished ones, made again on top of `onto`. */
-  event("replayed", { onto: Point, base: Point, commits: z.array(Commit) }),
+  event("replayed", { onto: Point, base: Point, baseBranch: z.string().optional(), commits: z.array(Commit) }),
   /** `commit` merges the moved base in; null when the head already held it. */
   event("synced", { base: Point, commit: Commit.nullable() }),
   event("proved", { proof: Proof }),

@@ -1,10 +1,12 @@
 // A check run's buttons, and GitHub's own "Re-run".
+
 import type { Control } from "../../schemas/command.js";
 import type { NoticeOf } from "../../schemas/notice.js";
 import { readPull } from "../github/pulls.js";
+import { branchHead } from "../loop/coverage.js";
 import { isOver, type Run } from "../loop/run.js";
-import { publishedHead } from "../loop/standing.js";
 import { controlReply, problemReply, refusedControlReply } from "../report/replies.js";
+import { pullsAt } from "../store/heads.js";
 import { admit, reply } from "./comment.js";
 import { applyControl } from "./control.js";
 import { answerOf, type Desk } from "./desk.js";
@@ -23,11 +25,7 @@ export async function onCheck(desk: Desk, notice: NoticeOf<"check">): Promise<vo
   const named = externalId === null ? null : await store.journal.load(externalId);
   const owner = named?.repo.id === desk.repo.id ? named : null;
   // The checks of a fork name no pull request.
-  const number =
-    owner?.pull ??
-    owner?.number ??
-    notice.pulls[0] ??
-    Number(await store.notes.get(`pull-of:${desk.repo.id}:${commit}`));
+  const number = owner?.pull ?? owner?.number ?? notice.pulls[0] ?? (await pullsAt(store, desk.repo.id, commit)).at(-1);
   if (!number || !(await admit(desk, sender, number))) return;
   if (owner?.mergeGroup)
     return onMergeGroup(desk, { change: "requested", head: commit, ref: owner.branch, baseBranch: owner.baseBranch });
@@ -45,7 +43,7 @@ async function press(
   const pull = await readPull(desk.client, desk.repo, number);
   const thread = await readPullThread(desk, pull);
   const { work } = thread;
-  const isCurrent = work !== null && (publishedHead(work) ?? work.head) === commit;
+  const isCurrent = work !== null && branchHead(work) === commit;
   if (!pull.open || pull.head !== commit || (button !== null && (!isCurrent || owner?.id !== work.id))) {
     return problemReply({
       cause: `That check, on ${commit.slice(0, 7)}, is no longer the latest, so nothing was changed.`,

@@ -3,11 +3,10 @@ import type { Config } from "../../schemas/config.js";
 import type { RunEvent } from "../../schemas/events.js";
 import type { NoticeOf } from "../../schemas/notice.js";
 import { type Pull, readPull } from "../github/pulls.js";
-import { passedAt } from "../loop/coverage.js";
+import { branchHead, passedAt } from "../loop/coverage.js";
 import { isActive, isOver, type Run } from "../loop/run.js";
-import { publishedHead } from "../loop/standing.js";
 import { configReply } from "../report/replies.js";
-import { DAY_MS } from "../store/notes.js";
+import { noteHead } from "../store/heads.js";
 import { NO_ASKING } from "./brief.js";
 import { amend, cancel, type Desk, Overtaken, Refusal } from "./desk.js";
 import { pullBrief } from "./pull-trigger.js";
@@ -26,7 +25,7 @@ export async function onPullChanged(desk: Desk, notice: NoticeOf<"pull">): Promi
 
   if (work && work.kind !== "gate" && !isOver(work.status)) {
     if (followsPushes(work)) return tellRun(desk, work, pull, notice);
-    if (pull.head === (publishedHead(work) ?? work.head) && pull.baseBranch === work.baseBranch) return;
+    if (pull.head === branchHead(work) && pull.baseBranch === work.baseBranch) return;
   } else if (work && covers(work, pull)) return;
 
   if (work && !isOver(work.status)) await cancel(desk.parts, work.id, "A newer push took its place.");
@@ -35,7 +34,7 @@ export async function onPullChanged(desk: Desk, notice: NoticeOf<"pull">): Promi
 
 /** Reviews the head, or blocks it with the reason why not. `asked` says that a maintainer wants it reviewed. */
 export async function gate(desk: Desk, pull: Pull, thread: Thread, asked: boolean): Promise<void> {
-  await desk.parts.store.notes.set(`pull-of:${desk.repo.id}:${pull.head}`, String(pull.number), 90 * DAY_MS);
+  await noteHead(desk.parts.store, desk.repo.id, pull.head, pull.number);
   const config = await gateConfig(desk, pull.head);
   if (!config || !(config.gate.enabled || asked)) return;
   if (pull.fork && !asked && !(await desk.canWrite(pull.author))) {
@@ -86,14 +85,20 @@ function followsPushes(run: Run): boolean {
 
 async function tellRun(desk: Desk, work: Run, pull: Pull, notice: NoticeOf<"pull">): Promise<void> {
   const trusted = !pull.fork || (notice.head === pull.head && (await desk.canWrite(notice.sender)));
+  // A head that Camus has seen before is old news, unless this very push took the branch back to it.
+  const isBack = notice.head === pull.head && pull.head !== branchHead(work) && seenHeads(work).includes(pull.head);
   await amend(desk.parts, work.id, (run): RunEvent[] => {
     if (!followsPushes(run) || isOver(run.status)) throw new Overtaken();
-    const known = [run.head, run.movedHead?.head, ...Object.values(run.remotes), ...run.commits.map(({ sha }) => sha)];
+    const known = isBack ? [] : [...seenHeads(run), ...run.commits.map(({ sha }) => sha)];
     return [
       ...(pull.baseBranch === run.baseBranch ? [] : [{ type: "retargeted", baseBranch: pull.baseBranch } as const]),
       ...(known.includes(pull.head) ? [] : [{ type: "head_moved", head: pull.head, trusted } as const]),
     ];
   });
+}
+
+function seenHeads(run: Run): (string | null | undefined)[] {
+  return [run.head, run.movedHead?.head, ...Object.values(run.remotes)];
 }
 
 function covers(run: Run, pull: Pull): boolean {

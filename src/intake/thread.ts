@@ -74,11 +74,8 @@ export async function startRun(
     fork: null,
     planPath: null,
     mergeGroup: false,
-    // It was given for one commit, and a re-run does not take it back.
-    override:
-      previous?.override?.commit === commission.head && commission.kind === "gate"
-        ? (previous?.override ?? null)
-        : null,
+    // It was given for one commit against one base, and a re-run does not take it back.
+    override: previous && keepsOverride(previous, commission) ? previous.override : null,
     ...commission,
   };
   await Promise.all([...images].map(([name, bytes]) => parts.store.files.put(request.id, name, bytes)));
@@ -86,6 +83,10 @@ export async function startRun(
   if (!run) throw new Overtaken();
   await announce(parts, run);
   return run;
+}
+
+function keepsOverride({ override, baseBranch }: Run, next: Commission): boolean {
+  return next.kind === "gate" && override?.commit === next.head && baseBranch === next.baseBranch;
 }
 
 /** The fields of a run that works on this pull request as it is now. */

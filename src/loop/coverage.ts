@@ -1,11 +1,20 @@
 // What a run has to say about a commit on GitHub.
 import type { Round, Run } from "./run.js";
-import { isJudged, remoteOf, reviewPasses } from "./standing.js";
+import { isJudged, publishedHead, remoteOf, reviewPasses } from "./standing.js";
 
 /** Whether the run's review of that commit, as code, passed; null if it has no such review. */
 export function passedAt(run: Run, head: string): boolean | null {
   const round = judgedRoundAt(run, head);
   return round ? reviewPasses(run, round) : null;
+}
+
+/** The newest commit that the run knows its branch on GitHub to be at, whoever pushed it. */
+export function branchHead(run: Run): string | null {
+  return run.movedHead?.head ?? publishedHead(run) ?? run.head;
+}
+
+export function roundsOnThisBase(run: Run): Round[] {
+  return run.rounds.filter(({ retargets }) => retargets === run.retargets);
 }
 
 export function lastReviewed(run: Run): string | null {
@@ -15,5 +24,5 @@ export function lastReviewed(run: Run): string | null {
 
 function judgedRoundAt(run: Run, head: string): Round | undefined {
   if (run.kind === "plan_loop") return undefined;
-  return run.rounds.findLast((round) => remoteOf(run, round.commit.sha) === head && isJudged(run, round));
+  return roundsOnThisBase(run).findLast((round) => remoteOf(run, round.commit.sha) === head && isJudged(run, round));
 }

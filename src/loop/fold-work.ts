@@ -132,7 +132,7 @@ function fixed(run: Run, round: Round, event: EventOf<"fixed">): Change {
   return { ...work, ...withRound(again, { guarded, verify, rechecked, review, open }) };
 }
 
-function replayed(run: Run, { onto, base, commits }: EventOf<"replayed">): Change {
+function replayed(run: Run, { onto, base, commits, baseBranch = run.baseBranch }: EventOf<"replayed">): Change {
   const tip = commits.at(-1) ?? onto;
   const moved = {
     base,
@@ -143,8 +143,8 @@ function replayed(run: Run, { onto, base, commits }: EventOf<"replayed">): Chang
     remotes: { ...run.remotes, [onto.sha]: onto.sha },
     commits: [...run.commits.filter(({ sha }) => remoteOf(run, sha)), ...commits],
     baseline: base.sha === run.base?.sha ? run.baseline : null,
-    // Another push may have come in while this one was replayed.
-    movedHead: run.movedHead?.head === onto.sha ? null : run.movedHead,
+    // Another push, or another base, may have come in while this one was replayed.
+    movedHead: run.movedHead?.head === onto.sha && baseBranch === run.baseBranch ? null : run.movedHead,
     replays: run.replays + 1,
     draft: null,
     declined: null,

@@ -44,9 +44,10 @@ function change(run: Run, event: Exclude<RunEvent, { type: "started" }>, at: num
       // One stranger's push taints the pushes that follow it.
       return { movedHead: { ...event, trusted: event.trusted && run.movedHead?.trusted !== false } };
     case "retargeted": {
-      const head = publishedHead(run);
+      const head = publishedHead(run) ?? run.head;
       const again = head === null ? null : ({ type: "head_moved", head, trusted: true } as const);
-      return { baseBranch: event.baseBranch, movedHead: run.movedHead ?? again };
+      const { baseBranch } = event;
+      return { baseBranch, retargets: run.retargets + 1, movedHead: run.movedHead ?? again, override: null };
     }
     case "repo_moved":
       return { repo: event.repo };

@@ -10,6 +10,7 @@ export function openRound(run: Run, { sha, tree }: Point, maker: Provenance | nu
     number: kept.length + 1,
     commit: { sha, tree },
     base: run.base?.sha ?? sha,
+    retargets: run.retargets,
     maker,
     review: null,
     guarded: false,

@@ -22,6 +22,8 @@ export interface Round {
   number: number;
   commit: Point;
   base: string;
+  /** The run's `retargets` when the round began. Once they differ, it speaks of another diff. */
+  retargets: number;
   /** The maker that wrote the commit; null for a person's. */
   maker: Provenance | null;
   review: Review | null;
@@ -106,6 +108,8 @@ export interface Run extends Request {
   declined: EventOf<"push_declined"> | null;
   movedHead: EventOf<"head_moved"> | null;
   replays: number;
+  /** How often the pull request was given another base. */
+  retargets: number;
   /** Whether the base was found to be merged in since the last review. */
   inSync: boolean;
   syncs: number;
@@ -176,6 +180,7 @@ export function newRun(request: Request, at: number): Run {
     declined: null,
     movedHead: null,
     replays: 0,
+    retargets: 0,
     inSync: false,
     syncs: 0,
     conflictsWith: null,

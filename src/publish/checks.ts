@@ -1,10 +1,14 @@
 import type { Blockade } from "../../schemas/jobs.js";
-import { checksOf, REVIEW_CHECK } from "../report/checks.js";
+import { type Check, checksOf, REVIEW_CHECK } from "../report/checks.js";
 import { runRecordNames, sharedRecords } from "../store/shown.js";
 import { CHECK_RECORDS, closeCheck, recordName, showCheck } from "./check-run.js";
 import { statusUrl } from "./comments.js";
-import type { Line } from "./line.js";
+import { Later, type Line } from "./line.js";
+import { forEveryPull } from "./shared-head.js";
 import type { Stage } from "./stage.js";
+
+/** How soon to look again at another pull request whose review holds up a check. */
+const OTHER_PULL_MS = 5_000;
 
 export async function showChecks(stage: Stage): Promise<void> {
   const { line, run, records, earlier } = stage;
@@ -20,8 +24,13 @@ export async function showChecks(stage: Stage): Promise<void> {
   const checks = checksOf(run);
   const wanted = new Set(checks.map(recordName));
   const orphans = known.filter((name) => !wanted.has(name)).map((name) => name.split("/"));
+  const show = async (own: Check): Promise<void> => {
+    const check = await forEveryPull(stage, own);
+    await showCheck(line, author, check);
+    if (check !== own && check.state === "in_progress") throw new Later(OTHER_PULL_MS);
+  };
   await line.all([
-    ...checks.map((check) => showCheck(line, author, check)),
+    ...checks.map(show),
     ...orphans.map(([, commit = "", name = ""]) => closeCheck(line, author, { commit, name })),
   ]);
 }

@@ -1,7 +1,9 @@
 // The check runs that a run's state calls for.
+
 import type { Finding } from "../../schemas/finding.js";
 import { agenda } from "../loop/agenda.js";
 import { applicableControls } from "../loop/controls.js";
+import { branchHead, roundsOnThisBase } from "../loop/coverage.js";
 import { MODES, verifies } from "../loop/modes.js";
 import { currentRound, isActive, isWaiting, type Round, type Run } from "../loop/run.js";
 import { isJudged, overrideOf, remoteOf, reviewPasses, verifyPasses, verifyState } from "../loop/standing.js";
@@ -59,22 +61,42 @@ export function isPending(state: CheckState): state is "queued" | "in_progress" 
 export function checksOf(run: Run): Check[] {
   if (run.kind === "plan" || run.kind === "feature_task") return [];
   const names = [reviewName(run), ...(showsVerify(run) ? [VERIFY_CHECK] : [])];
-  if (run.rounds.length === 0) {
-    const head = run.assignment.kind === "none" ? run.head : null;
-    const blank = { result: null, title: "Starting", findings: [], facts: null, summary: () => stateSummary(run) };
-    return head === null ? [] : names.map((name) => check(run, null, head, { ...blank, name }));
-  }
   // Of the rounds that share a commit, the last one speaks for it.
-  const byCommit = new Map(run.rounds.map((round) => [remoteOf(run, round.commit.sha), round]));
-  return [...byCommit].flatMap(([commit, round]) => {
+  const byCommit = new Map(roundsOnThisBase(run).map((round) => [remoteOf(run, round.commit.sha), round]));
+  const judged = [...byCommit].flatMap(([commit, round]) => {
     if (commit === null) return [];
     const axes = names.map((name) => (name === VERIFY_CHECK ? verifyAxis : reviewAxis)(run, round));
     return axes.map((axis) => check(run, round, commit, axis));
   });
+
+  const head = branchHead(run);
+  if (head === null) return judged;
+  const blank = { result: null, title: "Starting", findings: [], facts: null, summary: () => stateSummary(run) };
+  const owed = owedAtHead(run, head, names).filter((name) => !judged.some((c) => c.commit === head && c.name === name));
+  return [...judged, ...owed.map((name) => check(run, null, head, { ...blank, name }))];
+}
+
+/** A loop stands in for the gate, so a head that it has no verdict on must not be left without a check. */
+function owedAtHead(run: Run, head: string, names: string[]): string[] {
+  if (run.rounds.length === 0 && run.assignment.kind === "none") return names;
+  const isNews = run.movedHead !== null || run.retargets > 0 || (head !== run.head && isWaiting(run.status));
+  return run.pull !== null && isNews ? [...new Set([REVIEW_CHECK, ...names])] : [];
+}
+
+/** A passing check that has to wait for, or is stopped by, another pull request at the same commit. */
+export function withheld(passing: Check, other: number, isUnderReview: boolean): Check {
+  const cause = `This review passed, but #${other} has the same commit and another base, and GitHub shows one check for both.`;
+  const remedy = isUnderReview ? "" : ` Once #${other} has passed or is closed, re-run this check.`;
+  return {
+    ...passing,
+    state: isUnderReview ? "in_progress" : "action_required",
+    facts: other,
+    output: () => ({ title: `Waiting for #${other} to pass`, summary: cause + remedy }),
+  };
 }
 
 function check(run: Run, round: Round | null, commit: string, axis: Axis): Check {
-  const isCurrent = round === currentRound(run);
+  const isCurrent = round === null || (round === currentRound(run) && commit === branchHead(run));
   const state = axis.result ?? withoutResult(run, isCurrent);
   const decides = isCurrent && isWaiting(run.status) && state !== "success";
   const controls = decides ? applicableControls(run) : [];

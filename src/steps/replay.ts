@@ -38,5 +38,5 @@ export async function replay(context: StepContext): Promise<RunEvent[]> {
     commits.push(commit);
     tip = commit;
   }
-  return [{ type: "replayed", onto, base, commits }];
+  return [{ type: "replayed", onto, base, baseBranch: run.baseBranch, commits }];
 }
