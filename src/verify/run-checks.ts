@@ -2,13 +2,13 @@ import { z } from "zod";
 import { CheckResult, type VerifyResult } from "../../schemas/verify.js";
 import { digest } from "../workspace/cache.js";
 import type { Checkout } from "../workspace/workspaces.js";
+import { absentContent } from "./absent-content.js";
 import type { Environments, Job } from "./environments.js";
 import { conclude } from "./outcome.js";
 import { folderOf, isStatic } from "./plan.js";
 import type { Tree } from "./tree.js";
 
 const NAMED_FILES = 20;
-const NO_SUBMODULES = "The repository has submodules, which Camus does not check out.";
 
 const Stored = z.object({ checks: z.array(CheckResult), wasRerun: z.boolean() });
 
@@ -76,7 +76,7 @@ async function runEach(
     blamed = new Set(modified);
     const notes = [
       own.length > 0 ? modifiedNote(own) : "",
-      result.outcome !== "passed" && tree.has(".gitmodules") ? NO_SUBMODULES : "",
+      result.outcome === "passed" ? "" : await absentContent(tree),
     ];
     const log = [result.log, ...notes].filter(Boolean).join("\n\n");
     results.push({ ...result, outcome: own.length > 0 ? "modified_files" : result.outcome, log });

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import type { Proof, Tampering, Trouble, VerifyResult } from "../../schemas/verify.js";
 import { type Mount, WORKSPACE } from "../sandbox/sandbox.js";
 import type { Layer } from "../workspace/workspaces.js";
+import { absentContent, unlessAbsent } from "./absent-content.js";
 import { Environments, type Job, type Parts } from "./environments.js";
 import { INSTALL_TOOL } from "./outcome.js";
 import { folderOf, isStatic, type Plan, planChecks } from "./plan.js";
@@ -73,7 +74,17 @@ export class Verifier {
   /** Runs the checks on a clean checkout of `commit`. With none to run, it is inconclusive. */
   async verify(project: Project, commit: string, signal?: AbortSignal, attempt: Attempt = {}): Promise<VerifyResult> {
     const plan = await this.plan(project);
-    if (plan.kind === "checks") return this.run(project, commit, plan.commands, signal, attempt);
+    if (plan.kind === "checks") {
+      const result = await this.run(project, commit, plan.commands, signal, attempt);
+      if (result.kind !== "red" || commit === project.base) return result;
+      const absent = await absentContent(await this.trees.of(project.mirror, project.base));
+      if (!absent) return result;
+      return unlessAbsent(
+        result,
+        await this.run(project, project.base, plan.commands, signal, { rerun: true }),
+        absent,
+      );
+    }
     const { cause, remedy } =
       plan.kind === "off" ? { cause: "Verification is off.", remedy: "Set `verify` in .github/camus.yml." } : plan;
     return { kind: "inconclusive", checks: [], cause, remedy };
