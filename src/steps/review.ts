@@ -27,7 +27,8 @@ const VERDICT_KEEP_MS = 90 * DAY_MS;
 export async function review(context: StepContext): Promise<RunEvent[]> {
   const { run, store } = context;
   const mirror = await openMirror(context);
-  const changes = await changesOf(mirror, run.base.sha, run.tip.sha);
+  const all = await changesOf(mirror, run.base.sha, run.tip.sha);
+  const changes = run.kind === "plan_loop" ? all.filter(({ path }) => path === run.planPath) : all;
   const about = { type: "reviewed", commit: run.tip.sha, base: run.base.sha } as const;
 
   const key = keepsVerdicts(run) ? verdictKey(run, changes) : null;
