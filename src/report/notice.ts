@@ -26,7 +26,6 @@ import { clip, code, fenced, inline, prose } from "./safe-text.js";
 import { cancellation } from "./status-comment.js";
 
 const MAX_IN_FULL = 25;
-const MAX_PATCH = 40_000;
 
 /** What to post now that the run rests; null where an edit of the status comment is enough. */
 export function notice(run: Run, statusUrl: string | null): string | null {
@@ -110,16 +109,17 @@ function held(run: Run): string {
   return `**This commit is held back,** off GitHub and out of CI, because a P0 stands against it. The change touches ${listed(atMost(30, files))}.`;
 }
 
+/** Only what `git apply` will take: as text where a comment keeps every byte of it, else packed. */
 function patch({ declined }: Run): string {
-  if (!declined?.patch) return "";
-  const bytes = Buffer.from(declined.patch);
-  const text = bytes
-    .subarray(0, bytes.length > MAX_PATCH ? bytes.lastIndexOf("\n", MAX_PATCH) + 1 : undefined)
-    .toString();
-  const block = fenced(text, "diff");
-  const isWhole = !declined.patch.endsWith("…") && block.includes(declined.patch.replace(/\n$/, ""));
-  const use = isWhole
-    ? "Save this as `camus.patch`, and run `git apply camus.patch`."
-    : "This patch had to be cut or altered to be shown here, so it may not apply. The commits are kept whole.";
-  return folded("The commits that were not pushed, as a patch", blocks(use, block));
+  if (!declined || declined.patch === "") return "";
+  const offer = (use: string, block: string): string =>
+    folded(
+      "The commits that were not pushed, as a patch",
+      blocks(`Save this as \`camus.patch\`, and run ${use}.`, block),
+    );
+  // Copying a block drops its last line feed, which a patch needs.
+  const text = declined.patch === null ? "" : fenced(`${declined.patch}\n`, "diff");
+  if (text.includes(`\n${declined.patch}\n`)) return offer("`git apply --3way camus.patch`", text);
+  if (!declined.packed) return "The patch is too large for a comment. The commits are kept.";
+  return offer("`base64 -d < camus.patch | gunzip | git apply --3way`", fenced(declined.packed));
 }

@@ -1,3 +1,6 @@
+import { isUtf8 } from "node:buffer";
+import { promisify } from "node:util";
+import { gzip } from "node:zlib";
 import type { RunEvent } from "../../schemas/events.js";
 import type { Trouble } from "../../schemas/verify.js";
 import { readPullState } from "../github/delivery.js";
@@ -5,13 +8,13 @@ import { openDraftPull } from "../github/open-pull.js";
 import { cancellation } from "../loop/controls.js";
 import { publishedHead, unpublished } from "../loop/standing.js";
 import { pullBody, pullTitle } from "../report/pull-request.js";
-import { clip } from "../report/safe-text.js";
-import type { Mirror, PushResult } from "../workspace/mirror.js";
+import { DiffTooLarge, type Mirror, type PushResult } from "../workspace/mirror.js";
 import { openMirror } from "./commits.js";
 import { pushSigned } from "./signing.js";
 import { awaitTurnToWrite, type StepContext } from "./step.js";
 
-const MAX_PATCH_CHARS = 60_000;
+/** What a comment has room for. */
+const MAX_PATCH_BYTES = 40_000;
 
 /** Publishes what is cleared for GitHub, fast-forward only, and opens the draft pull request the first time. */
 export async function push(context: StepContext): Promise<RunEvent[]> {
@@ -41,17 +44,27 @@ export async function push(context: StepContext): Promise<RunEvent[]> {
   return [{ type: "pushed", commit: run.clear, remotes, pull }];
 }
 
-/** Keeps the work that cannot be pushed as a patch: whole in the store, and its beginning in the journal. */
+/** Keeps the work that cannot be pushed as a patch: in the store, and in the journal in each form that fits. */
 export async function declined(
   { run, store }: StepContext,
   mirror: Mirror,
   commit: string,
   trouble: Trouble,
 ): Promise<RunEvent> {
-  const changes = await mirror.changes(run.published ?? run.base.sha, commit).catch(() => []);
-  const patch = changes.map((change) => change.patch).join("");
-  await store.files.put(run.id, "patch", patch);
-  return { type: "push_declined", commit, trouble, patch: patch === "" ? null : clip(patch, MAX_PATCH_CHARS) };
+  const bytes = await mirror.patch(run.published ?? run.base.sha, commit).catch((error: unknown) => {
+    if (error instanceof DiffTooLarge) return null;
+    throw error;
+  });
+  if (bytes === null) return { type: "push_declined", commit, trouble, patch: null };
+  await store.files.put(run.id, "patch", bytes);
+  const packed = (await promisify(gzip)(bytes)).toString("base64");
+  return {
+    type: "push_declined",
+    commit,
+    trouble,
+    patch: bytes.length <= MAX_PATCH_BYTES && isUtf8(bytes) ? bytes.toString() : null,
+    ...(packed.length <= MAX_PATCH_BYTES ? { packed } : {}),
+  };
 }
 
 async function pushWithGit(

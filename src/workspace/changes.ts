@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import type { FileChange } from "../../schemas/change.js";
 import { type Git, OutputTooLarge, type RawName, readable, revision } from "./git.js";
 
@@ -26,7 +27,11 @@ export async function listChanges(git: Git, from: string, to: string): Promise<F
     throw new DiffTooLarge(`The change touches ${changes.length} files, and Camus reads at most ${MAX_FILES}.`);
   }
   if (changes.length === 0) return [];
-  const sections = await patchSections(git, from, to);
+  // Decoding would make names that differ only in such bytes alike, so git is asked to spell them out.
+  const quotes = changes.some(({ oldPath, path }) => !isUtf8(Buffer.from(`${oldPath}/${path}`, "latin1")));
+  const diff = await rawPatch(git, from, to, { quotes, binary: false });
+  // Not a multiline pattern: that would also split after a carriage return inside a file's content.
+  const sections = diff.toString().split(/(?<=\n)(?=diff --git )/);
   let next = 0;
   const described = changes.map((change) => {
     // Git prints a change of type, such as file to symlink, as a deletion and then an addition.
@@ -57,12 +62,18 @@ export async function rawChanges(
   return changes;
 }
 
-async function patchSections(git: Git, from: string, to: string): Promise<string[]> {
+/** With `binary`, it holds all that `git apply` needs. With `quotes`, names are written in ASCII. */
+export async function rawPatch(
+  git: Git,
+  from: string,
+  to: string,
+  { quotes, binary }: { quotes: boolean; binary: boolean },
+): Promise<Buffer> {
   try {
-    const args = ["diff-tree", "-r", "--patch", "--full-index", "--find-renames", from, to, "--"];
-    const { stdout } = await git.run(args, { maxBytes: MAX_PATCH_MIB * 1024 ** 2 });
-    // Not a multiline pattern: that would also split after a carriage return inside a file's content.
-    return stdout.toString().split(/(?<=\n)(?=diff --git )/);
+    const flags = ["-r", "--patch", "--find-renames", "--full-index", ...(binary ? ["--binary"] : [])];
+    const env = { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "core.quotePath", GIT_CONFIG_VALUE_0: String(quotes) };
+    const args = ["diff-tree", ...flags, revision(from), revision(to), "--"];
+    return (await git.run(args, { env, maxBytes: MAX_PATCH_MIB * 1024 ** 2 })).stdout;
   } catch (error) {
     if (!(error instanceof OutputTooLarge)) throw error;
     throw new DiffTooLarge(`The diff is larger than ${MAX_PATCH_MIB} MiB, the most that Camus reads.`);

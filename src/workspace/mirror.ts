@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { FileChange } from "../../schemas/change.js";
-import { listChanges, rawChanges } from "./changes.js";
+import { listChanges, rawChanges, rawPatch } from "./changes.js";
 import { Git, joinRecords, readable, revision } from "./git.js";
 import { isRefName, type Remote, Transport } from "./transport.js";
 
@@ -122,6 +122,11 @@ export class Mirror {
   /** Throws `DiffTooLarge` past 10,000 files or 48 MiB of patch. */
   changes(from: string, to: string): Promise<FileChange[]> {
     return listChanges(this.git, from, to);
+  }
+
+  /** The difference in the form that `git apply` takes, byte for byte. Throws `DiffTooLarge` past 48 MiB. */
+  patch(from: string, to: string): Promise<Buffer> {
+    return rawPatch(this.git, from, to, { quotes: true, binary: true });
   }
 
   async commit({ tree, parents, message, author }: NewCommit): Promise<string> {
