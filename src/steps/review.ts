@@ -13,6 +13,7 @@ import type { Run } from "../loop/run.js";
 import { blockers } from "../loop/standing.js";
 import { keepsVerdicts, reuse, toVerdict } from "../loop/verdicts.js";
 import { commentableRanges } from "../report/anchor.js";
+import { keepDiff } from "../store/diffs.js";
 import { DAY_MS } from "../store/notes.js";
 import { DiffTooLarge, type Mirror } from "../workspace/mirror.js";
 import { openMirror } from "./commits.js";
@@ -28,6 +29,7 @@ export async function review(context: StepContext): Promise<RunEvent[]> {
   const { run, store } = context;
   const mirror = await openMirror(context);
   const all = await changesOf(mirror, run.base.sha, run.tip.sha);
+  await keepDiff(store.files, run.id, run.tip.sha, all);
   const changes = run.kind === "plan_loop" ? all.filter(({ path }) => path === run.planPath) : all;
   const about = { type: "reviewed", commit: run.tip.sha, base: run.base.sha } as const;
 

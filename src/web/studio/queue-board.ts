@@ -5,9 +5,7 @@ import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono } from "hono";
 import type { Queues } from "../../store/queues.js";
 
-/** Bull Board styles its elements inline and sets a base address. Scripts and hosts stay as strict as elsewhere. */
-const POLICY =
-  "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; base-uri 'self'; frame-ancestors 'none'";
+/** Its page asks another host for fonts. */
 const REMOTE_FONTS = /<link href="https:[^>]*>/g;
 
 /** It only reads: a queue may hold the only copy of a command, and what is done to it here would not be recorded. */
@@ -23,7 +21,6 @@ export function queueBoard(queues: Queues): Hono {
       await next();
       if (!c.res.headers.get("content-type")?.startsWith("text/html")) return;
       c.res = new Response((await c.res.text()).replace(REMOTE_FONTS, ""), c.res);
-      c.header("content-security-policy", POLICY);
     })
     .route("/queues", serverAdapter.registerPlugin());
 }

@@ -26,7 +26,7 @@ const smallForm = bodyLimit({
   onError: (c) => c.html(problemPage("That is too long", "A form holds as much text as a comment does."), 413),
 });
 
-/** Studio's pages. Whoever mounts them checks the token first. */
+/** Studio's pages. Whoever mounts them checks the token first, and mounts them last: they answer any path. */
 export function studioRoutes(parts: IntakeParts): Hono {
   const { store, queues, log } = parts;
   let board: Promise<Hono> | undefined;
@@ -106,8 +106,7 @@ function json(c: Context, value: unknown): Response {
 
 async function file(c: Context, store: Store, name: string): Promise<Response> {
   const content = (await store.files.get(c.req.param("id") ?? "", name)) ?? missing("The run has no such file.");
-  const headers = { "content-type": "text/plain; charset=utf-8", "x-content-type-options": "nosniff" };
-  return c.body(new Uint8Array(content), 200, headers);
+  return c.body(new Uint8Array(content), 200, { "content-type": "text/plain; charset=utf-8" });
 }
 
 function missing(message: string): never {
