@@ -1,0 +1,50 @@
+// Many schedules on one cluster, each compared with its scenario on a calm day.
+import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
+import { differences, leakedSecrets, leftovers } from "./audit.js";
+import type { Cluster } from "./cluster.js";
+import { type Played, play } from "./play.js";
+import type { Schedule } from "./schedule.js";
+
+const AT_ONCE = 24;
+const MAX_RECOVERY_MS = 30_000;
+
+export async function trial(cluster: Cluster, schedules: Schedule[], options: { shareMs?: number; tick?(): void }) {
+  const { stage } = cluster;
+  const names = [...new Set(schedules.map(({ scenario }) => scenario))];
+  const calm = await Promise.all(names.map((scenario) => play(cluster, { scenario, faults: [] })));
+  const problems = await quiet(cluster);
+  const played: Played[] = await pLimit(AT_ONCE).map(schedules, (schedule) =>
+    play(cluster, schedule, options.shareMs).finally(options.tick),
+  );
+  problems.push(...(await quiet(cluster)));
+
+  for (const [index, one] of played.entries()) {
+    const found = await differences(stage, one, calm[names.indexOf(one.scenario)]!);
+    const about = `Schedule ${index} (${one.repo.name}, ${one.scenario}, ${JSON.stringify(one.faults)})`;
+    if (found.length > 0) problems.push([about, ...found].join("\n  "));
+  }
+  const slow = cluster.recoveries.filter(({ ms }) => ms > MAX_RECOVERY_MS);
+  problems.push(
+    ...slow.map(({ blow, ms }) => `A run went on ${ms} ms after "${blow}"`),
+    ...(await leakedSecrets(cluster)),
+    ...leftovers(cluster.dataDirs).map((what) => `Left behind: ${what}`),
+    ...stage.github.violations,
+  );
+  return { played, problems };
+}
+
+/** Waits until every process is up, and nothing has been owed or under way for a second. */
+async function quiet({ stage, mended }: Cluster): Promise<string[]> {
+  const { catalog, redis } = stage.store;
+  let owed: string[] = [];
+  for (let calm = 0, deadline = Date.now() + 180_000; calm < 4 && Date.now() < deadline; await sleep(250)) {
+    await mended();
+    const jobs = ["intake", "publish", "run", "gate"].flatMap((queue) =>
+      ["active", "wait"].map((state) => redis.lrange(`camus:queue:${queue}:${state}`, 0, -1)),
+    );
+    owed = (await Promise.all([catalog.unfinished(), catalog.unpublished(), ...jobs])).flat();
+    calm = owed.length > 0 ? 0 : calm + 1;
+  }
+  return owed.map((id) => `Never finished: ${id}`);
+}
