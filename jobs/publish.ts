@@ -9,6 +9,7 @@ import { conversation, postOnce, reviewThread } from "../src/publish/once.js";
 import { showPull } from "../src/publish/pull.js";
 import { showReviews } from "../src/publish/reviews.js";
 import { stageOf } from "../src/publish/stage.js";
+import { takeTurn } from "../src/store/fence.js";
 import { LeaseLost } from "../src/store/journal.js";
 import type { Queues } from "../src/store/queues.js";
 import { sharedRecords } from "../src/store/shown.js";
@@ -21,10 +22,10 @@ const LONGEST_BACKOFF_MS = 60_000;
 /** A run's job sets its own alarm when it has to come back. The other jobs throw, and are retried. */
 export async function publish(job: PublishJob, deps: Deps): Promise<void> {
   if (job.kind === "run") return publishRun(job.id, deps);
-  const line = new Line(deps, job.repo);
+  const line = new Line(deps, job.repo, await takeTurn(deps.store, `${job.kind}/${job.key}`));
   if (job.kind === "blockade") return line.all([showBlockade(line, job)]);
   const place = job.reviewComment === null ? conversation(job.number) : reviewThread(job.number, job.reviewComment);
-  const records = sharedRecords(deps.store, "replies");
+  const records = line.guard(sharedRecords(deps.store, "replies"));
   await line.all([postOnce(line, records, { key: job.key, place, body: job.body, urgency: "result" })]);
 }
 

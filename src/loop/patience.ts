@@ -22,6 +22,13 @@ export function backoffMs(step: StepName, attempts: number): number {
   return FREE_STEPS.has(step) ? 500 * 2 ** attempts : 2_000 * Math.max(1, attempts);
 }
 
+/** How long to wait when GitHub fails a step with few attempts, which keeps them. Null once that has gone on too long. */
+export function graceMs({ timeline }: Run, step: StepName): number | null {
+  const tries = timeline.filter((entry) => entry.step === step);
+  const failures = tries.length - tries.findLastIndex(({ outage }) => !outage?.excused);
+  return FREE_STEPS.has(step) || failures >= attemptsAllowed("prepare") ? null : backoffMs("prepare", failures);
+}
+
 /** When a gate that an outage stopped tries again by itself: for about a day, ever less often. */
 export function gateRetryAt(run: Run, now: number): number | null {
   const retries = run.controls.filter(({ by, control }) => by === null && control.name === "retry").length;

@@ -1,5 +1,5 @@
 // A run's state: what folding its journal gives.
-import type { Commit, EventOf, Point, Status, StepName, Stop } from "../../schemas/events.js";
+import type { Commit, EventOf, Outage, Point, Status, StepName, Stop } from "../../schemas/events.js";
 import type { Finding } from "../../schemas/finding.js";
 import type {
   CritiqueReply,
@@ -82,7 +82,7 @@ export interface Run extends Request {
   /** Claims since a step last finished. */
   restarts: number;
   outages: Partial<Record<StepName, { attempts: number; retryAt: number } & Trouble>>;
-  timeline: { step: StepName; endedAt: number; ms: number; outage: Trouble | null }[];
+  timeline: { step: StepName; endedAt: number; ms: number; outage: Outage | null }[];
   usage: Record<Vendor, Usage>;
   /** Claude's own estimate. */
   costUsd: number;

@@ -3,7 +3,9 @@ import type { Repo } from "../../schemas/request.js";
 import { at, type GitHubApp, type Octokit } from "../github/app.js";
 import { statusOf } from "../github/errors.js";
 import { exhaustedMs, isFinal, rateLimitMs } from "../github/limits.js";
+import type { Fence } from "../store/fence.js";
 import { Pace, type Urgency } from "../store/pace.js";
+import type { Records } from "../store/shown.js";
 import type { Store } from "../store/store.js";
 
 export interface Outside {
@@ -29,7 +31,7 @@ export class Line {
   constructor(
     private readonly outside: Outside,
     readonly repo: Repo,
-    private readonly fence: () => Promise<void> = async () => {},
+    private readonly fence: Fence,
   ) {
     this.store = outside.store;
     this.#pace = new Pace(outside.store.redis, repo.installation);
@@ -42,10 +44,22 @@ export class Line {
   }
 
   async write<T>(urgency: Urgency, call: Call<T>): Promise<T> {
-    await this.fence();
     const ms = await this.#pace.take(urgency);
     if (ms > 0) throw new Later(ms);
+    await this.fence();
     return this.#send(call);
+  }
+
+  /** Records that only the present publisher can change. A request often follows a record, so the fence does too. */
+  guard(records: Records): Records {
+    return {
+      get: records.get,
+      set: async (name, value) => {
+        await this.fence();
+        await records.set(name, value);
+        await this.fence();
+      },
+    };
   }
 
   /** The login that the App's comments carry. */

@@ -16,7 +16,7 @@ export async function stageOf(line: Line, run: Run): Promise<Stage> {
   const ids = await line.store.journal.thread(run.repo.id, run.thread);
   const place = ids.indexOf(run.id);
   const [earlier, later] = place === -1 ? [[], []] : [ids.slice(0, place), ids.slice(place + 1)];
-  return { line, run, records: runRecords(line.store, run.id), earlier, later };
+  return { line, run, records: line.guard(runRecords(line.store, run.id)), earlier, later };
 }
 
 /** Those of the runs that work on the same pull request. */

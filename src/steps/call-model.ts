@@ -30,7 +30,12 @@ export async function callModel<T>(
   let result: AgentResult<T> | undefined;
   try {
     result = await call({
-      tokensLeft: async () => (await meter.allowance()).tokens,
+      async tokensLeft() {
+        const { tokens } = await meter.allowance();
+        // A runner that has lost the run buys nothing more for it.
+        await store.journal.check(context.lease);
+        return tokens;
+      },
       onUsage: (usage) => meter.add(usage),
       onActivity: (line) => meter.inBackground(store.notes.set(`activity:${run.id}`, line, ACTIVITY_KEEP_MS)),
       timeoutMs: Math.max(1, msLeft(run, Date.now())),

@@ -50,9 +50,8 @@ export class Setback extends Error {
 
 /** Takes a write from the installation's allowance, or puts the step off until there is room. */
 export async function awaitTurnToWrite({ store, run, lease }: StepContext<Run>): Promise<void> {
-  await store.journal.check(lease);
   const waitMs = await new Pace(store.redis, run.repo.installation).take("result");
-  if (waitMs === 0) return;
+  if (waitMs === 0) return store.journal.check(lease);
   const trouble = { cause: "Camus is keeping within GitHub's limit on writes.", remedy: "It goes on by itself." };
   throw new Setback({ outage: { ...trouble, waitMs, excused: true } });
 }

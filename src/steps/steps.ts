@@ -1,10 +1,12 @@
 import type { Outage, RunEvent, StepName } from "../../schemas/events.js";
-import { waitAskedFor } from "../github/errors.js";
+import { statusOf, waitAskedFor } from "../github/errors.js";
 import { msLeft, outOfTime } from "../loop/budget.js";
+import { graceMs } from "../loop/patience.js";
 import { isOver, isPrepared, type Run } from "../loop/run.js";
 import { redact } from "../report/redact.js";
 import { DiskFull } from "../sandbox/disk.js";
 import { LeaseLost } from "../store/journal.js";
+import { FetchFailed } from "../workspace/transport.js";
 import { criticise, draftPlan } from "./blueprint.js";
 import { carry } from "./carry.js";
 import { baseline, guard, proof, verify } from "./checks.js";
@@ -56,7 +58,7 @@ export async function perform(context: StepContext<Run>): Promise<RunEvent[]> {
     if (error instanceof LeaseLost) throw error;
     if (context.signal.aborted) return [];
     if (bounded.signal.aborted) return [{ type: "halted", stop: outOfTime(run) }, stepped(null)];
-    const ending = error instanceof Setback ? error.ending : { outage: unexpected(error) };
+    const ending = error instanceof Setback ? error.ending : { outage: unexpected(context, error) };
     if ("stop" in ending) return [{ type: "halted", stop: ending.stop }, stepped(null)];
     log.warn({ err: error }, "Step failed");
     return [stepped(ending.outage)];
@@ -74,8 +76,9 @@ function dispatch(context: StepContext<Run>): Promise<RunEvent[]> {
   return STEPS[step]({ ...context, run });
 }
 
-function unexpected(error: unknown): Outage {
-  const waitMs = waitAskedFor(error);
+function unexpected({ run, step }: StepContext<Run>, error: unknown): Outage {
+  const isGitHubDown = error instanceof FetchFailed || (statusOf(error) ?? 0) >= 500;
+  const waitMs = waitAskedFor(error) ?? (isGitHubDown ? graceMs(run, step) : null);
   return {
     cause: redact(error instanceof Error ? error.message : String(error)).slice(0, 1_000),
     remedy:

@@ -15,7 +15,8 @@ export async function askMakerToWrite<T>(
   ask: Ask<T>,
 ): Promise<Turn<T> & { tree: string; mirror: Mirror }> {
   const { run, verifier, workspaces, signal } = context;
-  const project = await projectOf(context);
+  // The commit's author is looked up first, so that an outage of GitHub cannot cost finished work.
+  const [project] = await Promise.all([projectOf(context), context.github.identity(run.repo)]);
   const { mirror } = project;
   const from = run.draft !== null && (await obtain(context, mirror, run.draft)) ? run.draft : start;
   const bench = run.kind === "plan_loop" ? null : await verifier.workbench(project, from, signal);

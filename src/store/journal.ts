@@ -6,6 +6,7 @@ import { apply, fold } from "../loop/fold.js";
 import type { Run } from "../loop/run.js";
 import { needsRunner } from "../loop/schedule.js";
 import { summarise } from "../loop/summary.js";
+import { freshly } from "./fence.js";
 import { keys } from "./keys.js";
 
 /** The right to write for a run. Taking it again ends the right of whoever held it. */
@@ -23,8 +24,10 @@ export class LeaseLost extends Error {
 
 // One script, so that the journal, its indexes and the fence can never disagree.
 const APPEND = `
-local journal, epochs, summaries, unfinished, unpublished, thread = unpack(KEYS)
+local journal, epochs, summaries, unfinished, unpublished, thread, lane = unpack(KEYS)
 local id, version, epoch, after, summary, owed, channel = unpack(ARGV, 1, 7)
+-- A command whose answer was lost with the connection is sent again.
+if redis.call("LINDEX", journal, version) == ARGV[8] then return "appended" end
 if epoch ~= "" and redis.call("HGET", epochs, "runner") ~= epoch then return "fenced" end
 if redis.call("LLEN", journal) ~= tonumber(version) then return "raced" end
 if after ~= "-" then
@@ -33,7 +36,7 @@ if after ~= "-" then
 end
 redis.call("HSET", unpublished, id, redis.call("RPUSH", journal, unpack(ARGV, 8)))
 redis.call("HSET", summaries, id, summary)
-redis.call(owed == "1" and "SADD" or "SREM", unfinished, id)
+for _, set in ipairs({ unfinished, lane }) do redis.call(owed == "1" and "SADD" or "SREM", set, id) end
 redis.call("PUBLISH", channel, id)
 return "appended"`;
 
@@ -83,17 +86,13 @@ export class Journal {
 
   /** Throws `LeaseLost` unless the lease is still the newest. */
   async check(lease: Lease): Promise<void> {
-    if (Number(await this.redis.hget(keys.epochs(lease.run), lease.name)) !== lease.epoch) throw new LeaseLost(lease);
+    const epoch = await freshly(() => this.redis.hget(keys.epochs(lease.run), lease.name));
+    if (Number(epoch) !== lease.epoch) throw new LeaseLost(lease);
   }
 
   /** A thread's run ids, oldest first. */
   thread(repoId: number, number: number): Promise<string[]> {
     return this.redis.lrange(keys.thread(repoId, number), 0, -1);
-  }
-
-  async latest(repoId: number, number: number): Promise<Run | null> {
-    const id = await this.redis.lindex(keys.thread(repoId, number), -1);
-    return id === null ? null : this.load(id);
   }
 
   async #write(run: Run | null, events: RunEvent[], epoch: string, after: string): Promise<Run | null> {
@@ -106,8 +105,8 @@ export class Journal {
     const used = [keys.journal(id), keys.epochs(id), keys.summaries, keys.unfinished, keys.unpublished];
     const outcome = await this.redis.eval(
       APPEND,
-      used.length + 1,
-      ...[...used, keys.thread(repo.id, thread)],
+      used.length + 2,
+      ...[...used, keys.thread(repo.id, thread), keys.lane(repo.id, next.kind)],
       ...[
         id,
         run?.version ?? 0,

@@ -47,10 +47,7 @@ export class Queues {
 
   /** Has a runner look at the run. Each repository's first run goes before any repository's second, and so on. */
   async wake({ id, kind, repoId }: Pick<Summary, "id" | "kind" | "repoId">): Promise<void> {
-    const others = await this.catalog.some(await this.catalog.unfinished());
-    const isRival = (other: Summary): boolean =>
-      other.repoId === repoId && other.id !== id && (other.kind === "gate") === (kind === "gate");
-    const priority = kind === "feature" ? 0 : others.filter(isRival).length;
+    const priority = kind === "feature" ? 0 : await this.catalog.rivalsOf({ id, kind, repoId });
     await (kind === "gate" ? this.gate : this.run).add("run", { id }, { ...oneAtATime(id), priority });
   }
 

@@ -1,20 +1,11 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  renameSync,
-  statSync,
-  utimesSync,
-} from "node:fs";
+import { existsSync, mkdirSync, readdirSync, renameSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { assertDiskSpace } from "../sandbox/disk.js";
+import { ownerLives, ownerName } from "../sandbox/owner.js";
 
-const DAY_MS = 24 * 3_600_000;
 // Overlays and Go's module cache leave folders that their owner may not enter or empty.
 const DELETE = 'for path; do rm -rf -- "$path" || { chmod -R u+rwX -- "$path"; rm -rf -- "$path"; }; done';
 
@@ -24,7 +15,7 @@ export class Scratch {
   private readonly trash: string;
 
   constructor(private readonly root: string) {
-    this.own = join(root, "scratch", `${pidNamespace()}-${process.pid}-${startTime(process.pid)}`);
+    this.own = join(root, "scratch", ownerName());
     this.trash = join(root, "trash");
     // Made now, because a full disk would have no room for it when it is needed most.
     mkdirSync(this.trash, { recursive: true, mode: 0o700 });
@@ -60,7 +51,7 @@ export class Scratch {
   /** Moves the folders of dead processes to the trash, and lists the trash. */
   private collectLeftovers(): string[] {
     for (const folder of children(join(this.root, "scratch"))) {
-      if (!isAlive(folder)) this.moveToTrash(folder);
+      if (!ownerLives(folder)) this.moveToTrash(folder);
     }
     return children(this.trash);
   }
@@ -101,24 +92,4 @@ function remove(paths: string[]): ReturnType<typeof spawn> {
   const env = { PATH: "/usr/bin:/bin" };
   // Whatever this fails to delete stays in the trash for the next sweep.
   return spawn("nice", ["sh", "-c", DELETE, "sh", ...paths], { cwd: "/", env, stdio: "ignore" }).on("error", () => {});
-}
-
-function isAlive(folder: string): boolean {
-  const [, namespace, pid, started] = /(\d+)-(\d+)-(\d+)$/.exec(folder) ?? [];
-  // A process in another container cannot be looked up, but it touches its folder at every sweep.
-  return namespace === pidNamespace() ? startTime(Number(pid)) === started : idleMs(folder) < DAY_MS;
-}
-
-function pidNamespace(): string {
-  return readlinkSync("/proc/self/ns/pid").replace(/\D/g, "");
-}
-
-/** Tells a process from a later one with the same id. */
-function startTime(pid: number): string | undefined {
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
-    return stat.slice(stat.lastIndexOf(")")).split(" ")[20];
-  } catch {
-    return undefined;
-  }
 }

@@ -15,6 +15,8 @@ export interface Remote {
   token: string;
 }
 
+export class FetchFailed extends Error {}
+
 interface Reply {
   ok: boolean;
   stdout: string;
@@ -61,7 +63,7 @@ export class Transport {
     if (reply.ok) return;
     assertDiskSpace(this.dir);
     if (!/not our ref|unadvertised object|couldn't find remote ref/.test(reply.stderr)) {
-      throw new Error(`git fetch failed: ${reply.stderr.trim()}`);
+      throw new FetchFailed(`git fetch failed: ${reply.stderr.trim()}`);
     }
     // One commit that the remote lacks fails the whole request.
     if (refspecs.length > 1) await Promise.all(refspecs.map((one) => this.download(remote, [one], signal)));

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import { differences, leakedSecrets, leftovers } from "./audit.js";
 import type { Cluster } from "./cluster.js";
-import { type Played, play } from "./play.js";
+import { play } from "./play.js";
 import type { Schedule } from "./schedule.js";
 
 const AT_ONCE = 24;
@@ -14,8 +14,9 @@ export async function trial(cluster: Cluster, schedules: Schedule[], options: { 
   const names = [...new Set(schedules.map(({ scenario }) => scenario))];
   const calm = await Promise.all(names.map((scenario) => play(cluster, { scenario, faults: [] })));
   const problems = await quiet(cluster);
-  const played: Played[] = await pLimit(AT_ONCE).map(schedules, (schedule) =>
-    play(cluster, schedule, options.shareMs).finally(options.tick),
+  const limit = pLimit(AT_ONCE);
+  const played = await Promise.all(
+    schedules.map((schedule) => limit(() => play(cluster, schedule, options.shareMs).finally(options.tick))),
   );
   problems.push(...(await quiet(cluster)));
 

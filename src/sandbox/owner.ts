@@ -1,0 +1,31 @@
+// Folders named for the process that made them, so that what a crash left can be told from what is in use.
+import { readFileSync, readlinkSync, statSync } from "node:fs";
+import { basename } from "node:path";
+
+const DAY_MS = 24 * 3_600_000;
+
+/** How this process's folders' names begin. */
+export function ownerName(): string {
+  return `${pidNamespace()}-${process.pid}-${startTime(process.pid)}`;
+}
+
+export function ownerLives(folder: string): boolean {
+  const [, namespace, pid, started] = /^(\d+)-(\d+)-(\d+)/.exec(basename(folder)) ?? [];
+  if (namespace === pidNamespace()) return startTime(Number(pid)) === started;
+  // A process in another container cannot be looked up, but it keeps no folder untouched for so long.
+  return Date.now() - (statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0) < DAY_MS;
+}
+
+function pidNamespace(): string {
+  return readlinkSync("/proc/self/ns/pid").replace(/\D/g, "");
+}
+
+/** Tells a process from a later one with the same id. */
+function startTime(pid: number): string | undefined {
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
+    return stat.slice(stat.lastIndexOf(")")).split(" ")[20];
+  } catch {
+    return undefined;
+  }
+}
