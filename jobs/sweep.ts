@@ -1,15 +1,16 @@
 // What keeps a crash, an outage or time itself from leaving anything behind.
 import { readdir, rm } from "node:fs/promises";
 import { missedSince, redeliver } from "../src/github/deliveries.js";
-import { cancel, type IntakeParts } from "../src/intake/desk.js";
+import type { IntakeParts } from "../src/intake/desk.js";
 import { isOver } from "../src/loop/run.js";
+import { sweepSockets } from "../src/sandbox/socket-server.js";
 import { runFolder } from "../src/steps/materials.js";
 import type { RunnerParts } from "../src/steps/step.js";
 import { DAY_MS } from "../src/store/notes.js";
 import type { Queues, SweepJob } from "../src/store/queues.js";
+import { forgetOldRuns } from "./retention.js";
 
 const EVERY_MS = { runs: 15_000, deliveries: 60_000, old: 3_600_000 };
-const RETENTION_MS = 90 * DAY_MS;
 const REDELIVERY_WINDOW_MS = 3 * DAY_MS;
 /** A delivery can appear in the list some time after it was made. */
 const DELIVERY_LAG_MS = 2 * 60_000;
@@ -42,6 +43,7 @@ export async function sweepDisk({ store, workspaces, dataDir }: RunnerParts): Pr
     await workspaces.release(id);
     await rm(runFolder(dataDir, id), { recursive: true, force: true });
   }
+  await sweepSockets(dataDir);
   await workspaces.sweep();
 }
 
@@ -57,16 +59,4 @@ async function recoverDeliveries({ store: { notes }, github, log }: IntakeParts)
     await redeliver(github.app, delivery);
   }
   if (newest > 0) await notes.set("deliveries:seen", String(newest), REDELIVERY_WINDOW_MS);
-}
-
-/** A run that has waited this long is cancelled, and deleted after as long again. */
-async function forgetOldRuns(parts: IntakeParts): Promise<void> {
-  const { catalog } = parts.store;
-  const runs = await catalog.all();
-  const lively = new Set(runs.filter(({ updatedAt }) => updatedAt > Date.now() - RETENTION_MS).map(({ id }) => id));
-  // A task's id begins with its feature's.
-  for (const { id, status } of runs.filter((run) => !lively.has(run.id) && !lively.has(run.id.split("-")[0] ?? ""))) {
-    if (isOver(status)) await catalog.remove(id);
-    else await cancel(parts, id, "Nobody answered for 90 days.");
-  }
 }

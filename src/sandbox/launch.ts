@@ -1,8 +1,8 @@
 import { fileURLToPath } from "node:url";
 import { GATEWAY_PORT, HOME, type Mount, REGISTRY_PORT, type SandboxSpec } from "./spec.js";
 import { STARTED } from "./supervise.js";
+import { MAX_PROCESSES } from "./watch.js";
 
-export const MAX_PROCESSES = 4096;
 export const MAX_FILE_BYTES = 8 * 1024 ** 3;
 const SERVICE_WAIT_MS = 60_000;
 const BRIDGE = "/run/camus/bridge.mjs";

@@ -3,12 +3,13 @@ import { chmod, mkdir, mkdtemp, rm } from "node:fs/promises";
 import { isAbsolute, join, resolve } from "node:path";
 import { assertDiskSpace } from "./disk.js";
 import { hostView, type Placement } from "./host-view.js";
-import { MAX_FILE_BYTES, MAX_PROCESSES, planLaunch } from "./launch.js";
+import { MAX_FILE_BYTES, planLaunch } from "./launch.js";
 import { mountFlags, redirectedMountPoint, TMPFS_BYTES } from "./mounts.js";
 import { KEPT_OUTPUT_BYTES } from "./output.js";
 import { type Mount, type Outcome, type RunOptions, type SandboxSpec, WORKSPACE } from "./spec.js";
 import { supervise } from "./supervise.js";
 import { findToolchains } from "./toolchains.js";
+import { MAX_MEMORY_BYTES, MAX_PROCESSES } from "./watch.js";
 
 export { GATEWAY_URL, HOME, type Mount, type Outcome, type RunOptions, type SandboxSpec, WORKSPACE } from "./spec.js";
 
@@ -57,9 +58,9 @@ export class Sandbox {
       `Output: ${KEPT_OUTPUT_BYTES / 1024 ** 2} MiB of each stream is kept.`,
       `Disk: ${MAX_FILE_BYTES / 1024 ** 3} GiB a file, and ${TMPFS_BYTES / 1024 ** 3} GiB in each temporary folder.`,
       process.getuid?.() === 0
-        ? "Processes: not limited, because the kernel exempts root. Run Camus as another user."
+        ? `Processes: ${MAX_PROCESSES} a sandbox, but only counted each second, because the kernel exempts root. Run Camus as another user.`
         : `Processes: ${MAX_PROCESSES} a sandbox, threads included.`,
-      "Memory: sandboxes are killed first when it runs out. For a ceiling, limit Camus's container or service.",
+      `Memory: ${(MAX_MEMORY_BYTES / 1024 ** 3).toFixed(1)} GiB a sandbox, measured each second. Sandboxes are killed first when it runs out.`,
       this.overlays
         ? "Workspaces: copy-on-write overlays."
         : "Workspaces: full copies. Overlays are faster, and need bubblewrap 0.11 and a data folder on a local disk.",

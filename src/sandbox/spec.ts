@@ -37,6 +37,8 @@ export interface RunOptions {
   onLine?: (stdoutLine: string) => void;
   /** The outcome is `silent` after this long without output. */
   idleMs?: number;
+  /** Past this, the command is killed. Half of the host's memory if absent. */
+  maxMemoryBytes?: number;
 }
 
 export type Ending =

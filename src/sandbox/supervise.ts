@@ -2,11 +2,15 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Duplex } from "node:stream";
 import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { BoundedOutput, LineSplitter } from "./output.js";
 import type { Ending, Outcome, RunOptions } from "./spec.js";
+import { excessOf, MAX_MEMORY_BYTES } from "./watch.js";
 
 /** What the launcher writes to descriptor 3 just before the command runs. Anything else there is why it did not. */
 export const STARTED = "started";
+const KILLED = 137;
+const WATCH_MS = 1_000;
 
 // Node hands a child sockets, on which `echo > /dev/stderr` fails, so two `cat`s turn them into real pipes.
 // Descriptors that Camus itself inherited stay outside.
@@ -35,7 +39,11 @@ export async function supervise(
   const [stdin, out, err, launcher, args, info] = child.stdio as unknown as Stdio;
   const closed = once(child, "close");
   const report = text(launcher).catch(() => "");
-  const description = text(info).catch(() => "");
+  const firstPid = text(info).then(
+    (description) => Number(/"child-pid": *(\d+)/.exec(description)?.[1]),
+    () => 0,
+  );
+  const isRunning = (): boolean => child.exitCode === null && child.signalCode === null;
   feed(args, flags.map((flag) => `${flag}\0`).join(""));
   feed(stdin, options.input ?? "");
 
@@ -43,8 +51,8 @@ export async function supervise(
   const stop = async (why: NonNullable<typeof stopped>): Promise<void> => {
     stopped ??= why;
     // Killing the first process inside empties the namespace before bubblewrap exits; killing bubblewrap would not.
-    const pid = /"child-pid": *(\d+)/.exec(await description)?.[1];
-    if (pid && child.exitCode === null && child.signalCode === null) kill(Number(pid));
+    const pid = await firstPid;
+    if (pid && isRunning()) kill(pid);
   };
   const abort = (): Promise<void> => stop({ kind: "thrown", error: options.signal?.reason });
   const deadline = setTimeout(stop, options.timeoutMs, { kind: "timed_out" });
@@ -69,6 +77,19 @@ export async function supervise(
     stderr.add(chunk);
   });
 
+  const watch = async (): Promise<void> => {
+    // Until the command starts, the first process may still see the host's processes.
+    if ((await report) !== STARTED) return;
+    while (isRunning()) {
+      await sleep(WATCH_MS, undefined, { ref: false });
+      const excess = isRunning() && (await excessOf(await firstPid, options.maxMemoryBytes ?? MAX_MEMORY_BYTES));
+      if (!excess) continue;
+      stderr.add(Buffer.from(`\nCamus killed this command: ${excess}.\n`));
+      return stop({ kind: "exited", code: KILLED });
+    }
+  };
+  void watch();
+
   await closed;
   clearTimeout(deadline);
   clearTimeout(idle);
@@ -80,7 +101,7 @@ export async function supervise(
 }
 
 function ending(report: string, code: number | null, stderr: string): Ending {
-  if (report === STARTED) return { kind: "exited", code: code ?? 137 };
+  if (report === STARTED) return { kind: "exited", code: code ?? KILLED };
   return { kind: "not_started", cause: report.trim() || stderr.trim() || "the sandbox ended before the command began" };
 }
 

@@ -99,9 +99,13 @@ async function sizeOf(entry: string): Promise<number> {
   const note = join(entry, "size");
   const known = await readFile(note, "utf8").catch(() => "0");
   if (known) return Number(known);
-  const options = { env: { PATH: "/usr/bin:/bin" }, extendEnv: false, timeout: HOUR_MS, reject: false };
-  const bytes = 1024 * (Number.parseInt((await execa("du", ["-sk", entry], options)).stdout, 10) || 0);
+  const bytes = await diskUse(entry);
   // The entry may have been dropped meanwhile.
   await writeFile(note, String(bytes)).catch(() => {});
   return bytes;
+}
+
+export async function diskUse(folder: string): Promise<number> {
+  const options = { env: { PATH: "/usr/bin:/bin" }, extendEnv: false, timeout: HOUR_MS, reject: false };
+  return 1024 * (Number.parseInt((await execa("du", ["-sk", folder], options)).stdout, 10) || 0);
 }

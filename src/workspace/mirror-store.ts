@@ -1,11 +1,15 @@
 import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
+import { diskUse } from "./cache.js";
 import { Git, NEUTRAL_ATTRIBUTES } from "./git.js";
 import { writeFiles } from "./git-dir.js";
 import { Mirror } from "./mirror.js";
 import { children, idleMs, type Scratch, touch } from "./scratch.js";
 
-const RETENTION_MS = 30 * 24 * 3_600_000;
+const DAY_MS = 24 * 3_600_000;
+const RETENTION_MS = 30 * DAY_MS;
+/** No step runs for longer, so a mirror that is unused for this long has no checkout. */
+const GRACE_MS = DAY_MS;
 
 // Refs stay loose because a fetch files them by renaming. A stalled transfer ends after a minute.
 const CONFIG = `[core]
@@ -37,12 +41,18 @@ export class MirrorStore {
     return new Mirror(repoId, dir, this.hostEnv);
   }
 
-  /** Drops mirrors and fetched refs that nothing has asked for in a month, and lets git tidy the rest. */
-  async sweep(): Promise<void> {
-    for (const dir of children(this.dir)) {
+  /**
+   * Drops mirrors and fetched refs that nothing has asked for in a month, then the least recently used mirrors until
+   * the rest fit, and lets git tidy those.
+   */
+  async sweep(ceilingBytes: number): Promise<void> {
+    const unusedMs = (dir: string): number => idleMs(join(dir, "HEAD"));
+    let total = 0;
+    for (const dir of children(this.dir).sort((a, b) => unusedMs(a) - unusedMs(b))) {
       const refs = ["refs/seen", "refs/incoming"].flatMap((folder) => children(join(dir, folder)));
       for (const ref of refs) if (idleMs(ref) > RETENTION_MS) this.scratch.discard(ref);
-      if (idleMs(join(dir, "HEAD")) > RETENTION_MS) this.scratch.discard(dir);
+      total += await diskUse(dir);
+      if (unusedMs(dir) > (total > ceilingBytes ? GRACE_MS : RETENTION_MS)) this.scratch.discard(dir);
       else await new Git(dir).run(["gc", "--auto", "--quiet"], { answers: [128] });
     }
   }

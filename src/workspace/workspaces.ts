@@ -14,6 +14,7 @@ export type { Snapshot } from "./inspection.js";
 export type { Layer } from "./layer.js";
 export type { Checkout } from "./working-tree.js";
 
+/** For the mirrors, and as much again for layers and cached trees. */
 const CACHE_CEILING_BYTES = 20 * 1024 ** 3;
 
 /** Mirrors, checkouts and dependency layers, all under the data folder. */
@@ -82,7 +83,7 @@ export class Workspaces {
   async sweep(ceilingBytes = CACHE_CEILING_BYTES): Promise<void> {
     await this.scratch.sweep();
     await this.cache.evict(ceilingBytes);
-    await this.mirrors.sweep();
+    await this.mirrors.sweep(ceilingBytes);
   }
 
   private async open(

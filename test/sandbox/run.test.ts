@@ -63,6 +63,17 @@ describe("a command", () => {
     expect(stdout.replaceAll("\0", "")).toBe(`first\n\n[${50_000_011 - 1024 ** 2} bytes left out]\nlast\n`);
   });
 
+  it("is killed when its processes together pass the bound on memory", async () => {
+    const hog = `node -e 'const kept = Buffer.alloc(60e6, 1); setInterval(() => kept, 1000)'`;
+    const outcome = await run(["sh", "-c", `${hog} & ${hog}`], { maxMemoryBytes: 100 * 1024 ** 2 });
+    expect(outcome).toMatchObject({ kind: "exited", code: 137, stderr: expect.stringContaining("100 MiB of memory") });
+  });
+
+  it("is not charged again for memory that its processes share", async () => {
+    const script = `kept=$(head -c 10M /dev/zero | tr '\\0' a); for i in $(seq 20); do (sleep 2; true) & done; wait`;
+    expect(await run(["bash", "-c", script], { maxMemoryBytes: 100 * 1024 ** 2 })).toMatchObject({ code: 0 });
+  });
+
   it("cannot pass or raise the limits on files and processes", async () => {
     const script = `truncate -s 9G /tmp/sparse || echo refused; ulimit -f unlimited || echo fixed
       ulimit -Hu; cat /proc/self/oom_score_adj; df --output=size -BG /tmp | tail -1 | tr -d ' '`;

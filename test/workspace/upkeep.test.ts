@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { existsSync, readdirSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { diskUse } from "../../src/workspace/cache.js";
 import { type Checkout, Workspaces } from "../../src/workspace/workspaces.js";
 import { openSandbox, SYSTEM_PATH, temporaryFolders } from "../sandbox/fixture.js";
 import { runIn, Upstream } from "./fixture.js";
@@ -82,6 +83,17 @@ describe("a sweep", () => {
     await workspaces.sweep(0);
     expect(dirs.map(existsSync)).toEqual([false, false, false]);
     await expect.poll(() => list("trash"), { timeout: 10_000 }).toEqual([]);
+  });
+
+  it("drops the least recently used mirrors past the ceiling, and none that a step may be using", async () => {
+    const { dataDir, workspaces, mirror, list } = await runner();
+    const [second] = [await runner(dataDir, 2), await runner(dataDir, 3)];
+    age(join(mirror.git.dir, "HEAD"), 3);
+    age(join(second.mirror.git.dir, "HEAD"), 2);
+    await workspaces.sweep(2.5 * (await diskUse(mirror.git.dir)));
+    expect(list("mirrors")).toEqual(["2.git", "3.git"]);
+    await workspaces.sweep(0);
+    expect(list("mirrors")).toEqual(["3.git"]);
   });
 
   it("drops a mirror that nothing has used for a month", async () => {
