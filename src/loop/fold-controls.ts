@@ -6,7 +6,7 @@ import { waive } from "./ledger.js";
 import { roundCap } from "./modes.js";
 import { EXTRA_ROUNDS } from "./patience.js";
 import { withRound } from "./rounds.js";
-import { type Change, currentRound, type Guidance, isOver, isWaiting, type Run, reviewedRounds } from "./run.js";
+import { type Change, currentRound, type Guidance, isOver, isWaiting, type Run } from "./run.js";
 import { blockers } from "./standing.js";
 
 const GO_ON = { status: "queued", stop: null } as const;
@@ -28,13 +28,18 @@ export function controlChange(run: Run, event: EventOf<"controlled">): Change {
     case "accept":
       if (event.tasks) return { ...LIFTED, tasks: taskStates(event.tasks, []) };
       return { ...LIFTED, ...accepted(run, by), ...withoutUnusedNotes(run), draft: null, inSync: true };
-    case "refine":
+    case "refine": {
+      const refinedAt = currentRound(run)?.number ?? 0;
+      const fresh = afresh(run, event, control.options);
       return {
-        ...afresh(run, event, control.options),
+        ...fresh,
+        // The fixer's question has been answered. If it asks again, that is a new one.
+        ...withRound({ ...run, ...fresh }, { responses: null }),
         ...withNote(run, "refine", by, control.text),
-        granted: Math.max(roundCap(run), reviewedRounds(run) + EXTRA_ROUNDS),
-        refinedAt: currentRound(run)?.number ?? 0,
+        granted: Math.max(roundCap(run), refinedAt + EXTRA_ROUNDS),
+        refinedAt,
       };
+    }
     case "retry":
       return afresh(run, event, control.options);
     case "push":
@@ -72,21 +77,28 @@ function afresh(run: Run, event: EventOf<"controlled">, given: Options): Change 
     const { setup, verify, services, env } = from.config;
     return JSON.stringify([setup, verify, services, env, from.options.verify, from.options.path]);
   };
-  const stillGreen = currentRound(run)?.verify?.kind === "green" && checksOf(run) === checksOf({ config, options });
+  const sameChecks = checksOf(run) === checksOf({ config, options });
+  const stillGreen = sameChecks && currentRound(run)?.verify?.kind === "green";
   return {
     ...LIFTED,
     ...(stillGreen ? {} : withRound(run, { verify: null, rechecked: false, guarded: false })),
+    // A remedy often lies on the base branch, so a run that has written nothing starts from its new tip.
+    ...(hasWrittenNothing(run) ? { tip: null } : {}),
     config,
     options,
     used: { tokens: 0, ms: 0 },
     clearance: null,
-    baseline: null,
+    baseline: sameChecks && event.control.name === "refine" && !hasWrittenNothing(run) ? run.baseline : null,
     carried: null,
     declined: null,
     replays: 0,
     // Asking again binds the run to the head as it is now.
     movedHead: run.movedHead && { ...run.movedHead, trusted: true },
   };
+}
+
+function hasWrittenNothing({ head, commits, draft, tasks }: Run): boolean {
+  return head === null && commits.length === 0 && draft === null && !tasks?.some(({ run }) => run !== null);
 }
 
 function withNote(run: Run, kind: Guidance["kind"], by: string, text: string): Change {

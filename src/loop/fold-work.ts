@@ -111,10 +111,7 @@ function implemented(run: Run, event: EventOf<"implemented">): Change {
 
 function reviewed(run: Run, round: Round, { review, session }: EventOf<"reviewed">): Change {
   const ledger = applyReview(run.ledger, review.reply, round.number, round.commit.sha);
-  const returned = run.ledger.flatMap(({ id, closedIn }, index) =>
-    closedIn !== null && ledger[index]?.status === "open" ? [{ id, closedIn }] : [],
-  );
-  return { ...withLedger(run, ledger, { review, returned }), reviewerSession: session, inSync: false };
+  return { ...withLedger(run, ledger, { review }), reviewerSession: session, inSync: false };
 }
 
 function fixed(run: Run, round: Round, event: EventOf<"fixed">): Change {
@@ -170,18 +167,25 @@ function synced(run: Run, { base, commit }: EventOf<"synced">): Change {
 function afterWork(run: Run, event: EventOf<"implemented" | "fixed">): Change {
   const { summary, decisions, commit } = event;
   const account = { ...afterMakerTurn(run, event), summary, decisions, draft: null };
-  return commit ? { ...account, tip: pointOf(commit), commits: [...survivors(run, commit), commit] } : account;
+  if (!commit) return account;
+  return { ...account, ...adding(run, commit), tip: pointOf(commit) };
 }
 
-/** A commit that does not build on the tip takes the place of those that were held. */
-function survivors(run: Run, commit: Commit): Commit[] {
-  if (commit.parents[0] === run.tip?.sha) return run.commits;
-  const held = new Set(isPrepared(run) ? lineSince(run, run.clear) : []);
-  return run.commits.filter((earlier) => !held.has(earlier));
+/** A commit that does not build on the tip takes the place of those that were held when work on it began. */
+function adding(run: Run, commit: Commit): Change {
+  const [parent = null] = commit.parents;
+  if (!isPrepared(run) || parent === run.tip.sha) return { commits: [...run.commits, commit] };
+  const held = new Set(lineSince(run, parent));
+  return { clear: parent, commits: [...run.commits.filter((earlier) => !held.has(earlier)), commit] };
 }
 
 function withLedger(run: Run, ledger: Finding[], change: Partial<Round>): Change {
-  return { ledger, ...withRound(run, { ...change, open: ledger.filter(({ status }) => status === "open") }) };
+  const cameBack = run.ledger.flatMap(({ id, closedIn }, index) =>
+    closedIn !== null && ledger[index]?.status === "open" ? [{ id, closedIn }] : [],
+  );
+  const returned = [...(currentRound(run)?.returned ?? []), ...cameBack];
+  const open = ledger.filter(({ status }) => status === "open");
+  return { ledger, ...withRound(run, { ...change, open, returned }) };
 }
 
 function needsHuman({ status }: FixResponse): boolean {

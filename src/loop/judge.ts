@@ -17,11 +17,11 @@ export function judge(run: Run, round: Round): Judgement {
   }
 
   const atCap = round.number >= roundCap(run);
+  const lastFixed = run.rounds.findLast((r) => r.number >= run.refinedAt && r.responses);
   const previous = run.rounds.findLast((r) => r.number > run.refinedAt && r.number < round.number && r.responses);
   const answered = new Set(previous?.responses?.map((response) => response.finding));
   const survivors = blocking.filter((finding) => answered.has(finding.id));
-  const lastAnswers = round.number > run.refinedAt ? (round.responses ?? previous?.responses ?? []) : [];
-  const deferred = new Set(lastAnswers.filter((r) => r.status === "needs_human").map((r) => r.finding));
+  const deferred = new Set(lastFixed?.responses?.filter((r) => r.status === "needs_human").map((r) => r.finding));
   const returned = new Set(round.returned.filter(({ closedIn }) => closedIn > run.refinedAt).map(({ id }) => id));
 
   const rules: [Reason, Finding[]][] = [

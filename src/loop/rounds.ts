@@ -3,9 +3,10 @@ import type { Point } from "../../schemas/events.js";
 import type { Provenance } from "../../schemas/review.js";
 import { type Change, currentRound, type Round, type Run } from "./run.js";
 
-/** Begins a round on `commit`. One that never got its review gives up its place. */
+/** Begins a round on `commit`. One that got neither a review nor a fix gives up its place. */
 export function openRound(run: Run, { sha, tree }: Point, maker: Provenance | null): Change {
-  const kept = currentRound(run)?.review ? run.rounds : run.rounds.slice(0, -1);
+  const last = currentRound(run);
+  const kept = last?.review || last?.responses ? run.rounds : run.rounds.slice(0, -1);
   const round: Round = {
     number: kept.length + 1,
     commit: { sha, tree },

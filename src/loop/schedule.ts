@@ -25,7 +25,7 @@ export function schedule(run: Run, underWay: StepName[], now: number): Schedule 
   const waiting = draining ? [] : wanted.filter((step) => !underWay.includes(step));
   const dueAt = (step: StepName): number => run.outages[step]?.retryAt ?? now;
   const later = waiting.map(dueAt).filter((at) => at > now);
-  const start = waiting.filter((step) => dueAt(step) <= now && !(step === "replay" && underWay.includes("push")));
+  const start = waiting.filter((step) => dueAt(step) <= now && !clashes(run, step, underWay));
 
   const rests = next.kind === "rest" && underWay.length === 0;
   return {
@@ -40,6 +40,13 @@ export function schedule(run: Run, underWay: StepName[], now: number): Schedule 
 export function needsRunner(run: Run): boolean {
   const next = agenda(run);
   return next.kind === "rest" || next.steps.length > 0 || run.clockAt !== null || run.stop?.retryAt != null;
+}
+
+function clashes(run: Run, step: StepName, underWay: StepName[]): boolean {
+  if (step === "replay") return underWay.includes("push");
+  // A fix that began while the tip was held will take its place, even if the P0 has been dismissed since.
+  const wasHeld = run.ledger.some(({ priority, status }) => priority === 0 && status === "dismissed");
+  return step === "push" && underWay.includes("fix") && wasHeld;
 }
 
 function isPointless(run: Run, step: StepName, resting: boolean): boolean {

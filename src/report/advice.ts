@@ -77,7 +77,7 @@ export function advice(run: Run, stop: Stop): string {
   const orAccept = (when: string): string => (controls.includes("accept") ? ` ${when}, ${accept}.` : "");
   if (!controls.includes("refine")) {
     const loop = "Push a fix, or comment `/camus-loop` to have Claude make one.";
-    return stop.reason === "base_red" ? "Repair the base branch first." : loop;
+    return stop.reason === "base_red" ? "Repair the base branch, and merge it into this one." : loop;
   }
   switch (stop.reason) {
     case "deferred":
@@ -87,7 +87,7 @@ export function advice(run: Run, stop: Stop): string {
     case "oscillating":
       return `The fixes for ${ids} undo each other. Say which way it should go with ${refine}.`;
     case "base_red":
-      return `Repair the base branch, or have Claude try with ${refine}.`;
+      return `Repair the base branch and merge it into this one, or have Claude try with ${refine}.`;
     case "verify_failed":
       return `Read the failure below, and point Claude at the cause with ${refine}.`;
     case "stuck":
