@@ -1,0 +1,156 @@
+import { describe, expect, it } from "vitest";
+import {
+  adds, boardOf, byTask, callsAbout, conclusions, GREEN, lastSaid, QUICKLY, said, statesOn, story, subjects, WHOLE,
+} from "../support/features.js";
+import { fixed, implemented, reviewed } from "../support/models/index.js";
+import { latch } from "../support/stage.js";
+import { useStage } from "../support/use-stage.js";
+
+const stage = useStage();
+const SIDE_BY_SIDE = "1. Add apple (depends on: none)\n2. Add pear (depends on: none)";
+const MERGED = "✅ Merged";
+
+describe.concurrent("a feature", () => {
+  it("builds an issue's task list in order into one pull request, and reports on every task", async () => {
+    const decisions = [{ what: "Use a text file", why: "Nothing reads it yet", alternative: null }];
+    const apple = implemented({ "apple.txt": "apple\n" }, { summary: "Adds apple.", decisions });
+    const roles = byTask({ implement: { apple, nothing: implemented({}, { summary: "It was there already." }) } });
+    const { repo, mark, script } = await stage.project(roles);
+    const linked = repo.openIssue({ title: "Add pear", body: "A green one." });
+    const body = `${mark}\r\n\r\n- [x] Add plum\r\n- [ ] Add apple\r\n  - a red one\r\n- [ ] Add nothing\r\n- [ ] #${linked.number}\r\n`;
+    const issue = repo.openIssue({ title: "Stock the shop", body });
+    issue.comment(QUICKLY);
+
+    expect(await stage.idle(repo)).toMatchObject({ kind: "feature", status: "done" });
+    expect(story(script)).toEqual([
+      "implement apple", "review apple", "implement nothing", "implement pear", "review pear", "review whole",
+    ]);
+    expect(callsAbout(script, "pear")[0]!.prompt).toContain("A green one.");
+    expect(callsAbout(script, "pear")[1]!.prompt).not.toContain("+apple");
+    expect(script.calls.at(-1)!.prompt).toMatch(/\+apple.*\+pear/s);
+    const [pull, ...others] = repo.pulls();
+    if (process.env.SHOW) console.log(said(issue).map(({ body }) => body).join("\n=====\n"), pull!.body, await subjects(repo, pull!.branch));
+    expect(others).toEqual([]);
+    expect(repo.branches()).toEqual(["camus/feat-2", "main"]);
+    expect(pull!.draft).toBe(false);
+    expect(conclusions(repo, pull!.head)).toEqual(GREEN);
+    expect(statesOn(issue)).toEqual([MERGED, "Changed nothing", MERGED]);
+    expect(boardOf(issue)).toMatch(/Merged \| 1 \| `[^`]*opus[^`]*` \| \S+ Claude, \S+ Codex/);
+    expect(pull!.body).toMatch(/Closes #1\b.*Adds apple\..*Changed nothing.*Use a text file/s);
+  });
+
+  it("builds sub-issues by their dependencies, and closes them when its pull request merges", async () => {
+    const both = latch();
+    const implement = { apple: { ...adds("apple"), until: both.opened }, pear: { ...adds("pear"), until: both.opened } };
+    const { repo, issue, script } = await stage.issue(byTask({ implement }), {}, "- [ ] Add ignored");
+    const subs = ["plum", "salad", "apple", "pear"].map((name) => repo.openIssue({ title: `Add ${name}` }));
+    for (const sub of subs) issue.addSubIssue(sub);
+    await subs[0]!.close();
+    subs[1]!.blockedBy(subs[0]!, subs[2]!, subs[3]!);
+    issue.comment(QUICKLY);
+    await stage.until(() => script.calls.length === 2);
+    expect(story(script).sort()).toEqual(["implement apple", "implement pear"]);
+    both.open();
+
+    expect(await stage.idle(repo)).toMatchObject({ status: "done" });
+    expect(story(script).slice(4)).toEqual(["implement salad", "review salad", "review whole"]);
+    expect(subs.map(({ state }) => state)).toEqual(["closed", "open", "open", "open"]);
+    await repo.pulls()[0]!.merge();
+    expect([issue, ...subs].map(({ state }) => state)).toEqual(Array(5).fill("closed"));
+  });
+
+  it("gives a conflict between two tasks to the fixer, and reviews the result", async () => {
+    const late = latch();
+    const roles = byTask({
+      implement: {
+        apple: implemented({ "fruit.txt": "apple\n" }),
+        pear: { ...implemented({ "fruit.txt": "pear\n" }), until: late.opened },
+      },
+      fix: { pear: fixed({ "fruit.txt": "apple\npear\n" }) },
+    });
+    const { repo, issue, script } = await stage.issue(roles, { "fruit.txt": "none\n" }, SIDE_BY_SIDE);
+    issue.comment(QUICKLY);
+    await stage.until(() => repo.pulls().length > 0);
+    late.open();
+
+    expect(await stage.idle(repo)).toMatchObject({ status: "done" });
+    const calls = callsAbout(script, "pear");
+    expect(calls.map(({ role }) => role)).toEqual(["implement", "review", "fix", "review"]);
+    expect(calls[2]!.prompt).toMatch(/in conflict.*fruit\.txt/s);
+    expect(calls[3]!.prompt).toContain(" apple\n+pear");
+    expect(await repo.file("camus/feat-1", "fruit.txt")).toBe("apple\npear\n");
+    expect(conclusions(repo, "camus/feat-1")).toEqual(GREEN);
+  });
+
+  it("mends tasks that pass alone and fail together, and is not green before that", async () => {
+    const files = { "check.sh": "if [ -f apple.txt -a -f pear.txt -a ! -f bowl.txt ]; then echo 'no bowl'; exit 1; fi\n" };
+    const { repo, issue, script } = await stage.issue(byTask({ fix: { [WHOLE]: fixed({ "bowl.txt": "bowl\n" }) } }), files, SIDE_BY_SIDE);
+    issue.comment(QUICKLY);
+
+    expect(await stage.idle(repo)).toMatchObject({ status: "done" });
+    expect(story(script).slice(4)).toEqual(["review whole", "fix whole", "review whole"]);
+    expect(script.callsOf("fix")[0]!.prompt).toContain("no bowl");
+    const [fix, merge] = await repo.log("camus/feat-1");
+    expect(conclusions(repo, merge!.sha)["Camus verify"]).toBe("failure");
+    expect(conclusions(repo, fix!.sha)).toEqual(GREEN);
+  });
+
+  it("merges in a base that moves on, keeps a maintainer's push, and checks again", async () => {
+    const [task, last] = [latch(), latch()];
+    const roles = byTask({
+      implement: { pear: { ...adds("pear"), until: task.opened } },
+      review: { [WHOLE]: { ...reviewed(), until: last.opened } },
+    });
+    const { repo, issue, script } = await stage.issue(roles, {}, "- Add apple\n- Add pear");
+    issue.comment(QUICKLY);
+    await stage.until(() => repo.pulls().length > 0 && story(script).includes("implement pear"));
+    await repo.commit("camus/feat-1", { "mine.txt": "mine\n" });
+    task.open();
+    await stage.until(() => story(script).includes("review whole"));
+    await repo.commit("main", { "news.txt": "news\n" });
+    last.open();
+
+    expect(await stage.idle(repo)).toMatchObject({ kind: "feature", status: "done" });
+    expect(story(script).slice(4)).toEqual(["review whole", "review whole"]);
+    expect(await repo.log("camus/feat-1..main")).toEqual([]);
+    expect(await repo.pulls()[0]!.files()).toEqual(["apple.txt", "mine.txt", "pear.txt"]);
+    expect(conclusions(repo, "camus/feat-1")).toEqual(GREEN);
+  });
+
+  it("opens no pull request when no task changes anything", async () => {
+    const { repo, issue } = await stage.issue({}, {}, "- Add nothing");
+    issue.comment(QUICKLY);
+
+    expect(await stage.idle(repo)).toMatchObject({ status: "no_changes" });
+    expect(repo.branches()).toEqual(["main"]);
+  });
+
+  it("stops on a red base before any model call, and goes on once that is repaired", async () => {
+    const { repo, issue, script } = await stage.issue(byTask(), { "index.js": "BROKEN\n" }, "- Add apple");
+    issue.comment(QUICKLY);
+    expect(await stage.idle(repo)).toMatchObject({ status: "needs_decision", stop: { reason: "base_red" } });
+    expect(script.calls).toEqual([]);
+    if (process.env.SHOW) console.log(lastSaid(issue));
+    expect(lastSaid(issue)).toContain("index.js is broken");
+
+    await repo.commit("main", { "index.js": "mended\n" });
+    issue.comment("/camus retry");
+    expect(await stage.idle(repo)).toMatchObject({ status: "done" });
+  });
+
+  it.each([
+    ["a cycle", "1. One (depends on: 2)\n2. Two (depends on: 1)", "cycle: 1 → 2 → 1"],
+    ["an unknown dependency", "1. One\n2. Two (depends on: 7)", "Task 2 depends on"],
+    ["an empty list", "## Tasks\n\n- [ ]\n- [ ]", "The task list is empty"],
+    ["a list that is all ticked", "- [x] One", "already ticked"],
+    ["a link to no issue", "- [ ] #99", "issue 99, which does not exist"],
+    ["too many tasks", Array.from({ length: 101 }, (_, i) => `- Part ${i}`).join("\n"), "the limit is 100"],
+  ])("starts nothing for %s", async (_, list, cause) => {
+    const { repo, issue, script } = await stage.issue({}, {}, list);
+    issue.label("camus:feat");
+
+    expect(await stage.idle(repo)).toBeUndefined();
+    expect(lastSaid(issue)).toContain(cause);
+    expect(script.calls).toEqual([]);
+  });
+});
