@@ -1,7 +1,7 @@
 import { rm } from "node:fs/promises";
 import type { RunEvent } from "../schemas/events.js";
 import { newsOf } from "../src/feature/task-run.js";
-import { amend, cancel } from "../src/intake/desk.js";
+import { amend, cancelTask } from "../src/intake/desk.js";
 import { passedAt } from "../src/loop/coverage.js";
 import { isOver, type Run } from "../src/loop/run.js";
 import { schedule } from "../src/loop/schedule.js";
@@ -52,7 +52,7 @@ async function tellFeature(parts: RunnerParts, run: Run): Promise<void> {
 
 async function tidyUp(parts: RunnerParts, run: Run): Promise<void> {
   for (const task of run.tasks ?? []) {
-    if (task.run && run.status === "cancelled") await cancel(parts, task.run, "The feature was cancelled.");
+    if (task.run && run.status === "cancelled") await cancelTask(parts, task.run, "The feature was cancelled.");
   }
   await gateWhatIsLeft(parts, run);
   await parts.workspaces.release(run.id);

@@ -4,7 +4,7 @@ import { Control, Options } from "./command.js";
 import { Config } from "./config.js";
 import { Finding } from "./finding.js";
 import { CritiqueReply, FixResponse, ImplementReply, PlanReply, TaskPlanReply } from "./replies.js";
-import { Brief, Repo, Request } from "./request.js";
+import { Brief, Note, Repo, Request } from "./request.js";
 import { Provenance, Review } from "./review.js";
 import { Task } from "./task.js";
 import { Usage, Vendor } from "./usage.js";
@@ -130,6 +130,8 @@ export const RunEvent = z.discriminatedUnion("type", [
     config: Config.optional(),
     /** A feature's plan as it stood, edits included, when it was accepted. */
     tasks: z.array(Task).optional(),
+    /** The key of the feature's task that a note is for, when that task has yet to start. */
+    forTask: z.string().optional(),
   }),
   event("head_moved", { head: z.string(), trusted: z.boolean() }),
   event("retargeted", { baseBranch: z.string() }),
@@ -191,6 +193,8 @@ export const RunEvent = z.discriminatedUnion("type", [
     status: Status,
     stop: Stop.nullable(),
     head: z.string().nullable(),
+    /** Why it changed nothing. */
+    account: ImplementReply.optional(),
   }),
   event("task_merged", {
     key: z.string(),
@@ -200,6 +204,7 @@ export const RunEvent = z.discriminatedUnion("type", [
     ...ImplementReply.shape,
     /** What maintainers accepted or dismissed in the task, which holds for the whole feature. */
     waived: z.array(Finding),
+    notes: z.array(Note).optional(),
   }),
   /** In a task's own journal: it no longer merges cleanly into the feature branch, now at `onto`. */
   event("task_conflicted", { head: z.string(), onto: z.string() }),

@@ -46,6 +46,16 @@ export const Brief = z.object({
 });
 export type Brief = z.infer<typeof Brief>;
 
+/** A maintainer's words, on their way between a feature and one of its tasks. */
+export const Note = z.object({
+  kind: z.enum(["answer", "refine", "steer"]),
+  by: z.string(),
+  text: z.string(),
+  /** Where they were said, if in another run: the task, or null for the feature, and the question that was asked. */
+  from: z.object({ task: z.string().nullable(), question: z.string().nullable() }).optional(),
+});
+export type Note = z.infer<typeof Note>;
+
 /** What the maker does before the first round. */
 export const Assignment = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("none") }),
@@ -61,12 +71,15 @@ export const Assignment = z.discriminatedUnion("kind", [
     tasks: z.array(Task).nullable(),
     /** Keys of the tasks that an earlier run finished on the same pull request. */
     finished: z.array(z.string()),
+    /** That run ended before the whole had passed its loop. */
+    owesLoop: z.boolean().optional(),
   }),
   z.object({
     kind: z.literal("task"),
     feature: z.string(),
     task: Task,
     siblings: z.array(z.string()),
+    notes: z.array(Note).optional(),
     /** The feature's base, which no agent wrote: checks are detected there. */
     checksFrom: z.string(),
   }),

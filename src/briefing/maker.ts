@@ -1,5 +1,6 @@
 // What the maker is told in each turn, after that turn's own prompt file.
 import type { CheckResult } from "../../schemas/verify.js";
+import { readyTasks } from "../feature/agenda.js";
 import { currentRound, type Run, unusedGuidance } from "../loop/run.js";
 import { blockers, failsAsOnBase, verifyState } from "../loop/standing.js";
 import { finding, guidance, request, task, thread } from "./sections.js";
@@ -31,7 +32,7 @@ export function surroundings(run: Run): string {
 
 /** The one task of a plan file that comes next, or the feedback to deal with. */
 export function assignment(run: Run): string {
-  const next = run.tasks?.find(({ status }) => status === "pending");
+  const [next] = readyTasks(run.tasks ?? []);
   if (next) return paragraphs("Do this task of the plan, and only this one:", task(next.task));
   if (run.assignment.kind !== "feedback") return "";
   const { threads, jobs } = run.assignment;

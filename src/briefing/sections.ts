@@ -3,9 +3,11 @@ import type { Finding } from "../../schemas/finding.js";
 import type { ReviewThread } from "../../schemas/request.js";
 import type { Task } from "../../schemas/task.js";
 import type { Guidance, Run } from "../loop/run.js";
+import { clip } from "../report/safe-text.js";
 import { group, paragraphs, tag } from "./tags.js";
 
 const MAX_LISTED_FILES = 300;
+const MAX_SPEC_IN_OUTLINE = 2_000;
 
 /** What people asked for and, beside it, the part of a plan that this run is about. */
 export function request(run: Run): string {
@@ -24,7 +26,10 @@ export function request(run: Run): string {
 export function guidance(run: Run, notes: Guidance[]): string {
   const question = run.plan?.question ?? run.blueprint?.plan.question ?? null;
   return notes
-    .map(({ kind, by, text }) => tag("guidance", text, { by, answers: kind === "answer" ? question : null }))
+    .map(({ kind, by, text, from }) => {
+      const answers = from ? from.question : kind === "answer" ? question : null;
+      return tag("guidance", text, { by, task: from?.task ?? null, answers });
+    })
     .join("\n");
 }
 
@@ -60,9 +65,17 @@ export function fileList(paths: string[], about: string): string {
   return tag("files", [...paths.slice(0, MAX_LISTED_FILES), ...more].join("\n"), { about });
 }
 
-function planned({ assignment, tasks }: Run): string {
+function planned({ kind, assignment, tasks, planPath }: Run): string {
   if (assignment.kind !== "task") {
-    return tag("plan", (tasks ?? []).map(({ task }) => `${task.id}. ${task.title}`).join("\n"), { about: "all tasks" });
+    // A sub-issue's or a plan's text is not in the brief, and the whole is judged by it.
+    const outline = (tasks ?? []).map(({ task: { id, title, spec } }) =>
+      `${id}. ${title}\n${kind === "feature" ? clip(spec, MAX_SPEC_IN_OUTLINE) : ""}`.trim(),
+    );
+    return paragraphs(
+      kind === "plan_file" &&
+        `The tasks come from ${JSON.stringify(planPath)}. Read it for what holds for all of them.`,
+      tag("plan", outline.join("\n"), { about: "all tasks" }),
+    );
   }
   return paragraphs(
     "The brief describes a whole feature. This change is one task of it, and is complete when that task is:",

@@ -5,7 +5,7 @@ import { stopFor } from "../loop/judge.js";
 import { verifies } from "../loop/modes.js";
 import { isActive, type Run, type TaskState } from "../loop/run.js";
 import { blueprintNeeds } from "./blueprint.js";
-import { isFinished } from "./fold.js";
+import { hasLaunched, isFinished } from "./fold.js";
 
 export function planAgenda(run: Run): Agenda {
   const need = blueprintNeeds(run);
@@ -16,8 +16,7 @@ export function planAgenda(run: Run): Agenda {
 
 export function featureAgenda(run: Run): Agenda {
   if (!run.clearance) return working("preflight");
-  const started = run.tasks?.some((state) => state.run !== null) ?? false;
-  if (verifies(run) && !started) {
+  if (verifies(run) && !hasLaunched(run)) {
     if (!run.baseline) return working("baseline");
     const stop = baseStop(run);
     if (stop) return stopping(stop);
@@ -26,7 +25,7 @@ export function featureAgenda(run: Run): Agenda {
 
   // Merging first lets the next task start from the newest commit.
   if (run.tasks.some(({ status }) => status === "done")) return working("merge");
-  if (readyTasks(run.tasks).length > 0) return working("launch");
+  if (readyTasks(run.tasks).length > 0 || run.tasks.some(isLaunching)) return working("launch");
   if (run.tasks.some(({ status }) => isActive(status))) return working();
   return waitingOn(run.tasks);
 }
@@ -35,6 +34,11 @@ export function featureAgenda(run: Run): Agenda {
 export function readyTasks(tasks: TaskState[]): TaskState[] {
   const unfinished = new Set(tasks.filter((state) => !isFinished(state)).map(({ task }) => task.id));
   return tasks.filter(({ status, task }) => status === "pending" && !task.dependsOn.some((id) => unfinished.has(id)));
+}
+
+/** The task has been given a run, which has not been heard of yet. */
+export function isLaunching({ run, version }: TaskState): boolean {
+  return run !== null && version === 0;
 }
 
 function baseStop({ baseline }: Run): Stop | null {
@@ -55,7 +59,7 @@ function waitingOn(tasks: TaskState[]): Agenda {
   return stopping(
     stopFor("deferred", {
       cause: `Task ${cancelled.join(", ")} was cancelled.`,
-      remedy: "Tick it off or edit it in the list, then start the feature again.",
+      remedy: "Comment `/camus-feat` to run it again. To go on without it, tick it off first.",
     }),
   );
 }

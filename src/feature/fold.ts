@@ -1,11 +1,11 @@
 // What plans and tasks change in a run.
 import type { EventOf } from "../../schemas/events.js";
-import type { Request } from "../../schemas/request.js";
+import type { Note, Request } from "../../schemas/request.js";
 import type { Task } from "../../schemas/task.js";
 import { withWaivers } from "../loop/ledger.js";
 import { policyOf } from "../loop/modes.js";
 import { afterMakerTurn } from "../loop/rounds.js";
-import { type Change, isWaiting, type Run, type TaskState } from "../loop/run.js";
+import { type Change, type Guidance, isWaiting, type Run, type TaskState } from "../loop/run.js";
 import { blueprintNeeds } from "./blueprint.js";
 import { taskKey } from "./task-list.js";
 
@@ -46,6 +46,7 @@ export function featureChange(run: Run, event: FeatureEvent): Change {
         // Held work from the final loop keeps what is built on it off GitHub too.
         clear: run.clear === run.tip?.sha ? head.sha : run.clear,
         ledger: withWaivers(run.ledger, event.waived),
+        guidance: withNotes(run.guidance, event.notes),
       };
     }
     case "task_conflicted":
@@ -55,8 +56,20 @@ export function featureChange(run: Run, event: FeatureEvent): Change {
   }
 }
 
-export function initialTasks({ assignment }: Request): TaskState[] | null {
-  return assignment.kind === "tasks" && assignment.tasks ? taskStates(assignment.tasks, assignment.finished) : null;
+export function initialState({ assignment }: Request): Change {
+  if (assignment.kind === "task") return { guidance: withNotes([], assignment.notes) };
+  if (assignment.kind !== "tasks" || !assignment.tasks) return {};
+  return { tasks: taskStates(assignment.tasks, assignment.finished) };
+}
+
+/** Until its first task starts, a feature that goes on takes the base branch as it is by then. */
+export function onFreshBase(run: Run): Change {
+  const isUntouched = run.kind === "feature" && run.pull === null && run.commits.length === 0 && !hasLaunched(run);
+  return isUntouched && isWaiting(run.status) ? { tip: null, clearance: null, baseline: null } : {};
+}
+
+export function hasLaunched({ tasks }: Run): boolean {
+  return tasks?.some((state) => state.run !== null) ?? false;
 }
 
 export function taskStates(tasks: Task[], finished: string[]): TaskState[] {
@@ -68,7 +81,7 @@ export function taskStates(tasks: Task[], finished: string[]): TaskState[] {
     seen.set(text, repeats + 1);
     const key = repeats === 0 ? text : `${text}+${repeats}`;
     const status = finished.includes(key) ? "skipped" : "pending";
-    return { task, key, run: null, status, stop: null, head: null, version: 0, account: null };
+    return { task, key, run: null, status, stop: null, head: null, version: 0, account: null, notes: [] };
   });
 }
 
@@ -78,8 +91,9 @@ export function isFinished({ status }: TaskState): boolean {
 
 /** An autonomous feature adopts its own plan, and a feature is built once every task is finished. */
 export function withTasksSettled(run: Run): Run {
-  if (run.kind !== "feature" || run.built) return run;
+  if (run.built) return run;
   if (run.tasks) return run.tasks.every(isFinished) ? { ...run, built: true } : run;
+  if (run.kind !== "feature") return run;
   const adopts = run.blueprint && blueprintNeeds(run) === "nothing" && policyOf(run) === "autonomous";
   return adopts ? { ...run, tasks: taskStates(run.blueprint?.tasks ?? [], []) } : run;
 }
@@ -96,22 +110,29 @@ function replaced(run: Run, { tasks, brief, config, options }: EventOf<"tasks_re
     generation: run.generation + 1,
     built: run.built && states.every(isFinished),
     ...(isWaiting(run.status) ? { status: "queued", stop: null, clearance: null, baseline: null, declined: null } : {}),
+    ...onFreshBase(run),
     halt: null,
     outages: {},
     pauseAsked: false,
   };
 }
 
-function changed(run: Run, { run: id, version, status, stop, head }: EventOf<"task_changed">): Change {
+function changed(run: Run, { run: id, version, status, stop, head, account }: EventOf<"task_changed">): Change {
   const isNews = (state: TaskState): boolean => state.run === id && state.version < version && !isFinished(state);
   if (!run.tasks?.some(isNews)) return {};
   const waitsOnTasks = isWaiting(run.status) && !run.halt && !run.pauseAsked;
   return {
-    ...withTask(run, isNews, { version, status, stop, head }),
+    ...withTask(run, isNews, { version, status, stop, head, account: account ?? null }),
     ...(waitsOnTasks ? { status: "queued", stop: null } : {}),
   };
 }
 
-function withTask(run: Run, matches: (state: TaskState) => boolean, change: Partial<TaskState>): Change {
+/** Another run's words are context here, and owed to no step. Their ids are negative, and so apart from this run's. */
+function withNotes(guidance: Guidance[], notes: Note[] = []): Guidance[] {
+  const added = notes.map((note, index) => ({ ...note, id: -1 - guidance.length - index, used: Boolean(note.from) }));
+  return [...guidance, ...added];
+}
+
+export function withTask(run: Run, matches: (state: TaskState) => boolean, change: Partial<TaskState>): Change {
   return { tasks: run.tasks?.map((state) => (matches(state) ? { ...state, ...change } : state)) ?? null };
 }

@@ -1,21 +1,28 @@
 // A feature's task is a run of its own. This is what passes between the two.
 import { createHash } from "node:crypto";
 import type { EventOf } from "../../schemas/events.js";
-import { Request } from "../../schemas/request.js";
+import { type Note, Request } from "../../schemas/request.js";
+import { withWaivers } from "../loop/ledger.js";
 import type { PreparedRun, Run, TaskState } from "../loop/run.js";
 
-export function taskRequest(feature: PreparedRun, { task, key }: TaskState): Request {
+export function launchOf({ id, generation }: Run, { key }: TaskState): EventOf<"task_launched"> {
+  const name = createHash("sha256").update(`${generation} ${key}`).digest("hex").slice(0, 8);
+  return { type: "task_launched", key, run: `${id}-${name}` };
+}
+
+export function taskRequest(feature: PreparedRun, { run: id, task, key, notes: steering }: TaskState): Request {
   const siblings = (feature.tasks ?? [])
     .filter((other) => other.key !== key)
     .map(({ task }) => `${task.id}. ${task.title}`);
-  // The same for every attempt to launch it, so that it is launched once.
-  const name = createHash("sha256").update(`${feature.generation} ${key}`).digest("hex").slice(0, 8);
+  // An answer holds for the whole feature. Other words to a task were for that task alone.
+  const shared = feature.guidance.filter(({ used, kind, from }) => used && (!from || kind === "answer"));
+  const notes = [...shared.map((note) => passedOn(feature, note)), ...steering];
   return Request.parse({
     ...feature,
-    id: `${feature.id}-${name}`,
+    id,
     kind: "feature_task",
-    assignment: { kind: "task", feature: feature.id, task, siblings, checksFrom: feature.base.sha },
-    ledger: [],
+    assignment: { kind: "task", feature: feature.id, task, siblings, notes, checksFrom: feature.base.sha },
+    ledger: withWaivers([], waivedIn(feature)),
     lastReviewed: null,
     head: feature.tip.sha,
     pull: null,
@@ -24,6 +31,23 @@ export function taskRequest(feature: PreparedRun, { task, key }: TaskState): Req
   });
 }
 
-export function newsOf({ id, version, status, stop, tip }: Run): EventOf<"task_changed"> {
-  return { type: "task_changed", run: id, version, status, stop, head: tip?.sha ?? null };
+export function newsOf({ id, version, status, stop, tip, summary, decisions }: Run): EventOf<"task_changed"> {
+  const account = status === "no_changes" ? { summary, decisions } : undefined;
+  return { type: "task_changed", run: id, version, status, stop, head: tip?.sha ?? null, account };
+}
+
+/** What a merged task leaves to its feature, besides its commits. */
+export function legacyOf(task: Run): Pick<EventOf<"task_merged">, "summary" | "decisions" | "waived" | "notes"> {
+  const notes = task.guidance.filter(({ from }) => !from).map((note) => passedOn(task, note));
+  return { summary: task.summary, decisions: task.decisions, waived: waivedIn(task), notes };
+}
+
+function waivedIn({ ledger }: Run): Run["ledger"] {
+  return ledger.filter(({ waiver }) => waiver !== null);
+}
+
+function passedOn({ assignment, plan, blueprint }: Run, { kind, by, text, from }: Note): Note {
+  const task = assignment.kind === "task" ? assignment.task.id : null;
+  const question = kind === "answer" ? ((plan ?? blueprint?.plan)?.question ?? null) : null;
+  return { kind, by, text, from: from ?? { task, question } };
 }

@@ -4,7 +4,7 @@ import type { Control } from "../../schemas/command.js";
 import type { EventOf, RunEvent } from "../../schemas/events.js";
 import { isFinished } from "../feature/fold.js";
 import { refusal, waitsOnPlan } from "../loop/controls.js";
-import type { Run } from "../loop/run.js";
+import { isOver, type Run } from "../loop/run.js";
 import type { Store } from "../store/store.js";
 import { amend, type Desk } from "./desk.js";
 import { latestPlan } from "./feature-tasks.js";
@@ -21,7 +21,14 @@ export type Outcome = { kind: "applied"; run: Run } | { kind: "refused"; run: Ru
 /** Controls that, given to a feature, go to all of its tasks as well. */
 const SPREADING = new Set<Control["name"]>(["pause", "resume", "cancel"]);
 
+const STEERING = new Set<Control["name"]>(["steer", "steer_clear"]);
+
 export async function applyControl(desk: Desk, run: Run, instruction: Instruction): Promise<Outcome> {
+  const unstarted = run.tasks?.find((state) => state.task.id === instruction.task && state.status === "pending");
+  if (run.kind === "feature" && unstarted && STEERING.has(instruction.control.name) && !isOver(run.status)) {
+    const kept = await keepForTask(desk, run, unstarted.key, instruction);
+    return wasApplied(desk, kept) ? { kind: "applied", run: kept } : applyControl(desk, kept, instruction);
+  }
   const targets = await targetsOf(desk, run, instruction);
   if (typeof targets === "string") return { kind: "refused", run, why: targets };
   const outcomes: Outcome[] = [];
@@ -34,6 +41,7 @@ export async function taskRun(store: Store, run: Run, id: string): Promise<Run |
   if (run.kind !== "feature") return "--task only applies in a feature.";
   const state = run.tasks?.find(({ task }) => task.id === id);
   if (!state) return `The feature has no task ${id}.`;
+  if (state.status === "skipped") return `Task ${id} was finished earlier.`;
   return (state.run && (await store.journal.load(state.run))) || `Task ${id} has not started.`;
 }
 
@@ -51,6 +59,16 @@ async function targetsOf(desk: Desk, run: Run, { control, task }: Instruction): 
   if (tasks.length === 1) return tasks;
   const ids = underWay.filter((state) => tasks.some(({ id }) => id === state.run)).map((state) => state.task.id);
   return `That could mean task ${ids.join(" or ")}. Say which, with --task.`;
+}
+
+/** The feature keeps the notes for a task until that starts. It takes none once the task has. */
+function keepForTask(desk: Desk, feature: Run, key: string, { control, by, via }: Instruction): Promise<Run> {
+  return amend(desk.parts, feature.id, (latest) => {
+    const waits = latest.tasks?.some((state) => state.key === key && state.status === "pending");
+    return waits && !wasApplied(desk, latest)
+      ? [{ type: "controlled", control, by, via, source: desk.source, forTask: key }]
+      : [];
+  });
 }
 
 async function applyTo(desk: Desk, target: Run, { control, by, via }: Instruction): Promise<Outcome> {

@@ -101,6 +101,11 @@ export async function announce({ queues }: Pick<IntakeParts, "queues">, run: Run
   await Promise.all([queues.wake(summarise(run)), queues.show(run.id)]);
 }
 
+/** A feature can name a task's run that a crash kept from being started. */
+export async function cancelTask(parts: Pick<IntakeParts, "store" | "queues">, id: string, why: string): Promise<void> {
+  if (await parts.store.journal.load(id)) await cancel(parts, id, why);
+}
+
 export function cancel(parts: Pick<IntakeParts, "store" | "queues">, id: string, why: string): Promise<Run> {
   return amend(parts, id, (run) => (isOver(run.status) ? [] : [cancellation(why)]));
 }

@@ -8,6 +8,7 @@ import { isPlanPath, PLAN_FOLDERS } from "../feature/plan-paths.js";
 import { checkTasks, parseTasks } from "../feature/task-list.js";
 import { readComments, readIssue, readSubIssues, type SubIssue } from "../github/issues.js";
 import { listFolder, readFile } from "../github/repository.js";
+import type { Run, TaskState } from "../loop/run.js";
 import { remoteOf } from "../loop/standing.js";
 import { PLAN_MARKER } from "../report/plan.js";
 import { type Desk, Refusal } from "./desk.js";
@@ -43,15 +44,23 @@ export async function planFileTasks(desk: Desk, given: string, ref?: string): Pr
   return { path, tasks };
 }
 
-/** The keys of the tasks whose work is already in this pull request. */
-export async function finishedOn({ parts: { store } }: Desk, thread: Thread, pull: number): Promise<string[]> {
-  const features = (await store.catalog.some(thread.ids)).filter((run) => run.kind === "feature" && run.pull === pull);
-  const runs = await Promise.all(features.map(({ id }) => store.journal.load(id)));
-  return runs.flatMap((run) =>
-    (run?.tasks ?? [])
-      .filter((state) => isFinished(state) && (state.status !== "merged" || (run && remoteOf(run, state.head ?? ""))))
-      .map(({ key }) => key),
+/** The keys of the tasks whose work is already in the pull request, and whether the whole has yet to pass its loop. */
+export async function progressOn(
+  { parts: { store } }: Desk,
+  thread: Thread,
+  pull: { number: number } | null,
+): Promise<{ finished: string[]; owesLoop: boolean }> {
+  const earlier = (await store.catalog.some(thread.ids)).filter(
+    (run) => run.pull === pull?.number && (run.kind === "feature" || run.kind === "plan_file"),
   );
+  const runs = (await Promise.all(earlier.map(({ id }) => store.journal.load(id)))).flatMap((run) => run ?? []);
+  // A plan file's tasks have no heads of their own, and are published together.
+  const isPublished = (run: Run, { head }: TaskState): boolean =>
+    head === null ? run.commits.some(({ sha }) => remoteOf(run, sha)) : remoteOf(run, head) !== null;
+  const finished = runs.flatMap((run) =>
+    (run.tasks ?? []).filter((state) => isFinished(state) && (state.status !== "merged" || isPublished(run, state))),
+  );
+  return { finished: finished.map(({ key }) => key), owesLoop: runs.at(-1)?.status === "cancelled" };
 }
 
 async function onlyPlan({ client, repo }: Desk, ref?: string): Promise<string> {

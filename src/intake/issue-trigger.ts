@@ -9,8 +9,8 @@ import { branchFor } from "../loop/threads.js";
 import { busyReply } from "../report/replies.js";
 import { type Briefing, readBrief } from "./brief.js";
 import { applyControl } from "./control.js";
-import { amend, cancel, type Desk, Refusal } from "./desk.js";
-import { featureTasks, finishedOn, planFileTasks } from "./feature-tasks.js";
+import { amend, cancelTask, type Desk, Refusal } from "./desk.js";
+import { featureTasks, planFileTasks, progressOn } from "./feature-tasks.js";
 import { type Commission, onPull, readThread, startRun, type Thread } from "./thread.js";
 
 export interface Order {
@@ -50,13 +50,13 @@ export async function triggerOnIssue(desk: Desk, issue: Subject, { trigger, by, 
   const pull = earlier?.open ? earlier : null;
   const commission: Commission = { ...common, ...(pull ? onPull(pull, thread) : fresh), kind: "task", ownPull: true };
   if (verb === "feat") {
-    const finished = pull ? await finishedOn(desk, thread, pull.number) : [];
-    const assignment = { kind: "tasks", tasks: await featureTasks(desk, issue), finished } as const;
+    const progress = await progressOn(desk, thread, pull);
+    const assignment = { kind: "tasks", tasks: await featureTasks(desk, issue), ...progress } as const;
     return startRun(desk, thread, { ...commission, kind: "feature", assignment }, briefing);
   }
   if (planFile === null) return startRun(desk, thread, { ...commission, assignment: { kind: "brief" } }, briefing);
   const { path, tasks } = await planFileTasks(desk, planFile, pull?.head);
-  const assignment = { kind: "tasks" as const, tasks, finished: [] };
+  const assignment = { kind: "tasks" as const, tasks, ...(await progressOn(desk, thread, pull)) };
   return startRun(desk, thread, { ...commission, kind: "plan_file", planPath: path, assignment }, briefing);
 }
 
@@ -93,7 +93,7 @@ async function replaceTasks(
   for (const { run: id } of feature.tasks ?? []) {
     const state = kept.get(id);
     if (id === null) continue;
-    if (!state) await cancel(parts, id, "The task is no longer in the list.");
+    if (!state) await cancelTask(parts, id, "The task is no longer in the list.");
     else if (state.status === "paused" || state.status === "failed") {
       const control =
         state.status === "paused" ? ({ name: "resume" } as const) : ({ name: "retry", options: {} } as const);

@@ -27,7 +27,8 @@ function ownWork(run: Run): Agenda {
   if (!run.built) return run.kind === "feature" ? featureAgenda(run) : beforeRounds(run);
 
   const round = currentRound(run);
-  if (run.tip.sha === run.origin && !round) return resting("no_changes");
+  const owesLoop = run.assignment.kind === "tasks" && run.assignment.owesLoop;
+  if (run.tip.sha === run.origin && !round && !owesLoop) return resting("no_changes");
   if (run.tip.tree === run.base.tree && run.pull === null && !run.mergeGroup) return resting("no_changes");
   return round?.commit.sha === run.tip.sha ? inRound(run, round) : working("sync");
 }

@@ -1,6 +1,7 @@
 // A run's state is this fold over its journal, and nothing else.
 import type { Entry, RunEvent } from "../../schemas/events.js";
-import { featureChange, initialTasks, withTasksSettled } from "../feature/fold.js";
+import { featureChange, initialState, withTasksSettled } from "../feature/fold.js";
+import { featureControl } from "../feature/fold-controls.js";
 import { controlChange } from "./fold-controls.js";
 import { runnerChange } from "./fold-runner.js";
 import { withTipCleared, workChange } from "./fold-work.js";
@@ -27,7 +28,7 @@ export function fold(entries: Entry[], from: Run | null = null): Run | null {
 
 export function apply(run: Run | null, { at, event }: Entry): Run {
   if (event.type === "started") {
-    return withTasksSettled({ ...newRun(event.request, at), tasks: initialTasks(event.request) });
+    return withTasksSettled({ ...newRun(event.request, at), ...initialState(event.request) });
   }
   if (!run) throw new Error(`A journal begins with "started", not "${event.type}"`);
   const ignored = isOver(run.status) && !AFTERWARDS.has(event.type);
@@ -38,7 +39,10 @@ export function apply(run: Run | null, { at, event }: Entry): Run {
 function change(run: Run, event: Exclude<RunEvent, { type: "started" }>, at: number): Change {
   switch (event.type) {
     case "controlled":
-      return { controls: [...run.controls, { ...event, at }], ...controlChange(run, event) };
+      return {
+        controls: [...run.controls, { ...event, at }],
+        ...featureControl(run, event, controlChange(run, event)),
+      };
     case "head_moved":
       if (event.head === publishedHead(run) && !run.movedHead) return {};
       // One stranger's push taints the pushes that follow it.

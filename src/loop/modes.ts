@@ -58,7 +58,7 @@ export function scopeOf(run: Run): Scope {
 
 /** A run asks once at most, and before any code is written. */
 export function mustAsk(run: Run, clarity: PlanReply["clarity"]): boolean {
-  if (run.guidance.some((note) => note.kind === "answer")) return false;
+  if (run.guidance.some((note) => note.kind === "answer" && !note.from)) return false;
   const asksOn = { autonomous: [], ask_on_ambiguity: ["ambiguous"], ask_on_major: ["ambiguous", "design_decision"] };
   return asksOn[policyOf(run)].some((level) => level === clarity);
 }

@@ -10,7 +10,7 @@ import type {
   Priority,
   TaskPlanReply,
 } from "../../schemas/replies.js";
-import type { Request } from "../../schemas/request.js";
+import type { Note, Request } from "../../schemas/request.js";
 import type { Provenance, Review } from "../../schemas/review.js";
 import type { Task } from "../../schemas/task.js";
 import { NO_USAGE, type Usage, type Vendor } from "../../schemas/usage.js";
@@ -39,11 +39,8 @@ export interface Round {
 }
 
 /** A maintainer's words to the models. */
-export interface Guidance {
+export interface Guidance extends Note {
   id: number;
-  kind: "answer" | "refine" | "steer";
-  by: string;
-  text: string;
   used: boolean;
 }
 
@@ -58,8 +55,10 @@ export interface TaskState {
   head: string | null;
   /** The version of the task's journal that this reflects. */
   version: number;
-  /** The maker's account, once merged. */
+  /** The maker's account, once finished. */
   account: ImplementReply | null;
+  /** Steering that came before it started. */
+  notes: Note[];
 }
 
 export interface Run extends Request {

@@ -15,10 +15,9 @@ export async function showPull(stage: Stage): Promise<void> {
   const { line, run, records } = stage;
   const { fixes, subject } = MODES[run.kind];
   if (!run.ownPull || run.pull === null || !fixes || subject !== "code" || run.kind === "feature_task") return;
-  // While a run works, only a feature's merged tasks are worth an edit.
-  const merged = run.kind === "feature" ? (run.tasks?.filter(({ account }) => account).length ?? 0) : 0;
-  if (isActive(run.status) && merged === 0) return;
-  const moment = digest(isActive(run.status) ? merged : [run.settledVersion, run.ledger.map(({ status }) => status)]);
+  // While a run works, its status comment has the news.
+  if (isActive(run.status)) return;
+  const moment = digest([run.settledVersion, run.ledger.map(({ status }) => status)]);
   if ((await records.get("pull")) === moment) return;
   const [earlier, later] = await Promise.all([
     onSamePull(stage, stage.earlier, false),
@@ -30,7 +29,7 @@ export async function showPull(stage: Stage): Promise<void> {
   const { data: pull } = await line.read((client, repo) => client.rest.pulls.get({ ...repo, pull_number }));
   const body = withPullBody(pull.body ?? "", pullBody(run, earlier));
   // A run that finished nothing has nothing to add to what an earlier one wrote.
-  const isNews = body !== (pull.body ?? "") && (run.rounds.length > 0 || merged > 0);
+  const isNews = body !== (pull.body ?? "") && (run.rounds.length > 0 || run.tasks?.some(({ account }) => account));
   const describe = (): Promise<unknown> =>
     line.write(isActive(run.status) ? "progress" : "detail", (client, repo) =>
       client.rest.pulls.update({ ...repo, pull_number, body }),

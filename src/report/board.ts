@@ -1,10 +1,11 @@
 import type { Summary } from "../../schemas/summary.js";
-import { weigh } from "../../schemas/usage.js";
+import { addUsage, weigh } from "../../schemas/usage.js";
 import { isFinished } from "../feature/fold.js";
 import { isActive, type Run, type TaskState } from "../loop/run.js";
+import { summarise } from "../loop/summary.js";
 import { reasonWords } from "./advice.js";
 import { totalTokens } from "./evidence.js";
-import { atMost, compact, table } from "./markup.js";
+import { atMost, compact, count, listed, table } from "./markup.js";
 import { code, inline } from "./safe-text.js";
 
 const STATES: Record<TaskState["status"], string> = {
@@ -39,7 +40,42 @@ export function board(run: Run, summaries: Summary[]): string {
     const name = `**${id}** ${inline(title, 100)}${issue === null ? "" : ` (#${issue})`}`;
     return [name, stateOf(run, state, summary, unfinished), ...figures(run, summary)].slice(0, columns);
   });
-  return table(["Task", "State", "Rounds", "Model", "Tokens", "Of budget"].slice(0, columns), rows);
+  const head = ["Task", "State", "Rounds", "Model", "Tokens", "Of its budget"].slice(0, columns);
+  return table(head, run.kind === "feature" && summaries.length > 0 ? [...rows, ...totals(run, summaries)] : rows);
+}
+
+/** What became of the tasks, in a sentence. */
+export function tally({ tasks }: Run): string {
+  if (!tasks) return "";
+  const idsOf = (wanted: TaskState["status"]): string[] =>
+    tasks.filter(({ status }) => status === wanted).map(({ task }) => task.id);
+  const [empty, earlier] = [idsOf("no_changes"), idsOf("skipped")];
+  return [
+    `${count(idsOf("merged").length, "task")} built${earlier.length > 0 ? `, and ${earlier.length} finished earlier` : ""}.`,
+    empty.length > 0 ? `${empty.length > 1 ? "Tasks" : "Task"} ${listed(atMost(20, empty))} changed nothing.` : "",
+  ]
+    .join(" ")
+    .trim();
+}
+
+/** How a feature that waits for its tasks is set going again. A cancelled task's stop has its own remedy. */
+export function wayOn({ status, tasks }: Run): string {
+  const asks = tasks?.some((state) => state.stop !== null || state.status === "needs_answer");
+  const isPaused = status === "paused" || tasks?.some((state) => state.status === "paused");
+  return [
+    asks ? "Each task that stopped has a comment of its own, which says what to type." : "",
+    isPaused ? "Comment `/camus resume` to go on with what is paused." : "",
+  ]
+    .join(" ")
+    .trim();
+}
+
+function totals(run: Run, summaries: Summary[]): string[][] {
+  const sum = (vendor: keyof Run["usage"]): Run["usage"]["claude"] =>
+    summaries.reduce((total, { usage }) => addUsage(total, usage[vendor]), run.usage[vendor]);
+  const own = [run.blueprint ? "Plan and final loop" : "Final loop", "", ...figures(run, summarise(run))];
+  const all = ["**In all**", "", "", "", tokens({ claude: sum("claude"), codex: sum("codex") }), ""];
+  return run.rounds.length > 0 || run.blueprint ? [own, all] : [all];
 }
 
 function stateOf(run: Run, state: TaskState, summary: Summary | undefined, unfinished: Set<string>): string {
@@ -52,13 +88,17 @@ function stateOf(run: Run, state: TaskState, summary: Summary | undefined, unfin
   return STATES[status] + (state.stop && !isActive(status) ? `: ${reasonWords(run, state.stop)}` : "");
 }
 
+function tokens({ claude, codex }: Run["usage"]): string {
+  return `${compact(totalTokens(claude))} Claude, ${compact(totalTokens(codex))} Codex`;
+}
+
 function figures({ config }: Run, summary: Summary | undefined): string[] {
   if (!summary) return ["", "", "", ""];
   const { claude, codex } = summary.usage;
   return [
     String(summary.rounds),
     summary.model ? code(summary.model.slice(0, 60)) : "",
-    `${compact(totalTokens(claude))} Claude, ${compact(totalTokens(codex))} Codex`,
+    tokens(summary.usage),
     `${Math.round((100 * (weigh(claude) + weigh(codex))) / config.budget.run_tokens)}%`,
   ];
 }

@@ -109,7 +109,7 @@ export function checksTable({ verify }: Round): string {
 }
 
 /** One folded block for each check that did not pass. */
-export function failureLogs({ verify }: Round): string[] {
+export function failureLogs({ verify }: Pick<Round, "verify">): string[] {
   const failed = verify?.checks.filter((check) => !hasPassed(check)) ?? [];
   return failed.map((check) => {
     const log = check.log && fenced(clip(check.log, 8_000));

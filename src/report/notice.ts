@@ -4,6 +4,7 @@ import { waitsOnPlan, waitsOnTasks } from "../loop/controls.js";
 import { currentRound, isActive, isOver, type Run, reviewedRounds } from "../loop/run.js";
 import { blockers, isHeld, isJudged } from "../loop/standing.js";
 import { advice, controlsTable } from "./advice.js";
+import { tally } from "./board.js";
 import { axes, failureLogs } from "./evidence.js";
 import { findingInFull, gravestFirst, suggestionOf, waivers } from "./findings.js";
 import { fit, type Part } from "./fit.js";
@@ -70,6 +71,9 @@ function ending(run: Run): string {
   if (run.status === "cancelled") {
     return run.pull === null ? "No pull request was opened." : `What was pushed to #${run.pull} stays as it is.`;
   }
+  if (run.status === "no_changes" && run.tasks?.every(({ status }) => status === "skipped")) {
+    return `Every task is already in #${run.pull}. To have more done, edit the list and ask again.`;
+  }
   if (run.status === "no_changes" || !round) {
     return blocks("The run ended with nothing to push.", quoted(prose(run.summary, 4_000)));
   }
@@ -77,6 +81,7 @@ function ending(run: Run): string {
   const after = reviewedRounds(run) > 1 ? `, after ${count(reviewedRounds(run), "round")}` : "";
   return blocks(
     `${where} is ready for you at ${commitLink(run, round.commit.sha)}${after}.`,
+    tally(run),
     axes(run, round),
     waivers(run.ledger),
   );
@@ -85,6 +90,7 @@ function ending(run: Run): string {
 function stopped(run: Run, stop: Stop): Part[] {
   const round = currentRound(run);
   const counsel = advice(run, stop);
+  const onBase = stop.reason === "base_red" ? (run.baseline?.result ?? null) : null;
   const named = new Set(stop.findings);
   const open = round && isJudged(run, round) ? gravestFirst(blockers(run)) : [];
   const shown = open.toSorted((a, b) => Number(named.has(b.id)) - Number(named.has(a.id))).slice(0, MAX_IN_FULL);
@@ -99,7 +105,7 @@ function stopped(run: Run, stop: Stop): Part[] {
       ...ranked(4, run.declined ? suggestionOf(finding) : ""),
     ]),
     ...ranked(0, others),
-    ...ranked(2, patch(run), ...(round ? failureLogs(round) : [])),
+    ...ranked(2, patch(run), ...failureLogs(round ?? { verify: onBase })),
   ];
 }
 

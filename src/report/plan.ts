@@ -1,6 +1,7 @@
 // A plan as a comment that people can edit, and that reads back as the same tasks.
 import type { Task } from "../../schemas/task.js";
 import { readItem } from "../feature/task-item.js";
+import { parseTasks } from "../feature/task-list.js";
 import type { Run } from "../loop/run.js";
 import { fit } from "./fit.js";
 import { atMost, blocks, bullets, MAX_BODY, marker, ranked } from "./markup.js";
@@ -12,6 +13,9 @@ const MAX_LIST = MAX_BODY - 4_000;
 const MAX_EDGES = 300;
 const CUT = "**The longest task descriptions were cut** to fit GitHub's size limit. Read them before you start.";
 
+const OUTRANKED =
+  "**The issue has a task list of its own,** which a feature takes before any plan. Remove it to have this plan built.";
+
 export function planComment(run: Run, { plan, tasks, critique }: NonNullable<Run["blueprint"]>): string {
   const { list, isCut } = taskList(run, tasks);
   const caveats = (critique?.issues ?? []).map(({ task, problem, fix }) => {
@@ -22,13 +26,14 @@ export function planComment(run: Run, { plan, tasks, critique }: NonNullable<Run
     run.kind === "plan"
       ? "Edit this comment if you like, then comment `/camus-feat` to build it."
       : "Edit this comment if you like, then comment `/camus accept` to build it. `/camus refine TEXT` has it redrafted.";
+  const isOutranked = parseTasks(run.brief.body, run.repo).kind !== "none";
   const parts = [
     ...ranked(0, PLAN_MARKER, "## Plan"),
     ...ranked(2, prose(plan.design, 10_000)),
     ...ranked(3, graph(tasks)),
     ...ranked(0, "## Tasks", list),
     ...ranked(1, caveats.length > 0 ? blocks("## Caveats", bullets(atMost(20, caveats))) : ""),
-    ...ranked(0, "## Next", isCut ? CUT : "", next),
+    ...ranked(0, "## Next", isCut ? CUT : "", isOutranked ? OUTRANKED : "", next),
   ];
   return fit(parts, MAX_BODY);
 }

@@ -27,7 +27,8 @@ export function pullBody(run: Run, earlier: Run[] = []): string {
   const issues = new Set([run.thread, ...[...tasks.values()].flatMap(({ task }) => task.issue ?? [])]);
   const closes = [...issues].filter((issue) => issue !== run.pull).map((issue) => `Closes #${issue}`);
   const taskLines = [...tasks.values()].flatMap(({ task, status, account }) => {
-    const outcome = status === "no_changes" ? "Changed nothing." : account && inline(account.summary, 300);
+    const summary = account && inline(account.summary, 300);
+    const outcome = status === "no_changes" ? `Changed nothing. ${summary ?? ""}`.trim() : summary;
     return outcome === null ? [] : `**${inline(task.title, 120)}**: ${outcome}`;
   });
   // A plan file's last task leaves its summary as the run's.

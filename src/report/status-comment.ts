@@ -4,7 +4,7 @@ import { waitsOnTasks } from "../loop/controls.js";
 import { currentRound, isActive, isWaiting, type Run, unusedGuidance } from "../loop/run.js";
 import { remoteOf } from "../loop/standing.js";
 import { controlsTable } from "./advice.js";
-import { board } from "./board.js";
+import { board, wayOn } from "./board.js";
 import { checksTable, coverage, proofLine, roundsTable, tokensLine } from "./evidence.js";
 import { findingsTable, nits } from "./findings.js";
 import { fit } from "./fit.js";
@@ -30,7 +30,7 @@ export function statusComment(run: Run, tasks: Summary[]): string {
   const footer = [tokensLine([run, ...tasks]), `Run ${code(run.id)}`].filter(Boolean).join(" · ");
   const parts = [
     ...ranked(0, `### ${headline(run)}`, subject(run), ...remarks(run)),
-    ...ranked(1, board(run, tasks), roundsTable(run)),
+    ...ranked(1, board(run, tasks), run.tasks && round ? "The loop over the whole:" : "", roundsTable(run)),
     ...ranked(2, findingsTable(run, run.ledger), proofLine(run)),
     ...ranked(4, nits(run, run.ledger), folded("Plan", prose(run.plan?.plan ?? "", 8_000))),
     ...ranked(3, folded("Evidence", blocks(round ? blocks(coverage(round), checksTable(round)) : "", commits(run)))),
@@ -82,7 +82,7 @@ function remarks(run: Run): string[] {
     ended?.why ? inline(ended.why, 500) : "",
     ended?.by ? `Cancelled by ${person(ended.by)}.` : "",
     notes > 0 && isActive(run.status) ? `${count(notes, "note")} will go to Claude's next step.` : "",
-    waits && waitsOnTasks(run) ? "Each task that stopped has a comment of its own, which says what to type." : "",
+    waits && waitsOnTasks(run) ? wayOn(run) : "",
     waits && !waitsOnTasks(run) ? folded("What you can do", controlsTable(run)) : "",
   ].filter(Boolean);
 }

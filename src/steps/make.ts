@@ -3,6 +3,7 @@ import type { Commit, RunEvent } from "../../schemas/events.js";
 import { FixReply, ImplementReply, PlanReply } from "../../schemas/replies.js";
 import { assignment, obstacles, surroundings } from "../briefing/maker.js";
 import { paragraphs } from "../briefing/tags.js";
+import { readyTasks } from "../feature/agenda.js";
 import { responsesProblem, tidyAccount, tidyResponses } from "../loop/replies.js";
 import { blockers, fixParents } from "../loop/standing.js";
 import { commitMessage } from "../report/commit-message.js";
@@ -20,7 +21,7 @@ export async function plan(context: StepContext): Promise<RunEvent[]> {
 
 export async function implement(context: StepContext): Promise<RunEvent[]> {
   const { run } = context;
-  const task = run.tasks?.find(({ status }) => status === "pending")?.task ?? null;
+  const task = readyTasks(run.tasks ?? [])[0]?.task ?? null;
   const details = paragraphs(assignment(run), surroundings(run));
   const owed = run.assignment.kind === "feedback" ? run.assignment.threads.map(({ id }) => id) : null;
   const ask: Ask<ImplementReply & Partial<FixReply>> = owed

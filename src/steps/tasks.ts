@@ -1,20 +1,27 @@
 // A feature's own steps: starting its tasks, and merging them.
 import type { RunEvent } from "../../schemas/events.js";
-import { readyTasks } from "../feature/agenda.js";
-import { newsOf, taskRequest } from "../feature/task-run.js";
+import { isLaunching, readyTasks } from "../feature/agenda.js";
+import { launchOf, legacyOf, newsOf, taskRequest } from "../feature/task-run.js";
+import { isActive, isPrepared, type Run } from "../loop/run.js";
 import { summarise } from "../loop/summary.js";
 import { makeCommit, openMirror } from "./commits.js";
 import { messageFor } from "./make.js";
 import type { StepContext } from "./step.js";
 
-export async function launch({ run, store, queues }: StepContext): Promise<RunEvent[]> {
+/** The feature names a task's run before that exists, so that it is started once and none of its news is missed. */
+export async function launch({ run, store, queues, lease }: StepContext): Promise<RunEvent[]> {
+  const launches = (latest: Run): RunEvent[] =>
+    latest.pauseAsked ? [] : readyTasks(latest.tasks ?? []).map((state) => launchOf(latest, state));
+  const feature = await store.journal.update(run.id, launches, lease);
+  if (!isActive(feature.status) || !isPrepared(feature)) return [];
+
   const events: RunEvent[] = [];
-  for (const state of readyTasks(run.tasks ?? [])) {
-    const request = taskRequest(run, state);
+  for (const state of feature.tasks?.filter(isLaunching) ?? []) {
+    const request = taskRequest(feature, state);
     const task = (await store.journal.start(request, null)) ?? (await store.journal.load(request.id));
     if (!task) continue;
     await queues.wake(summarise(task));
-    events.push({ type: "task_launched", key: state.key, run: task.id }, newsOf(task));
+    events.push(newsOf(task));
   }
   return events;
 }
@@ -27,10 +34,9 @@ export async function merge(context: StepContext): Promise<RunEvent[]> {
   if (!state || !task?.tip) throw new Error("The task to merge is gone");
   if (task.status !== "done") return [newsOf(task)];
 
-  const { tip, summary, decisions } = task;
+  const { tip } = task;
   const mirror = await openMirror(context, tip.sha);
-  const waived = task.ledger.filter(({ waiver }) => waiver !== null);
-  const merged = { type: "task_merged", key: state.key, summary, decisions, waived } as const;
+  const merged = { type: "task_merged", key: state.key, ...legacyOf(task) } as const;
   if (task.base?.sha === run.tip.sha) return [{ ...merged, commits: task.commits, head: tip }];
 
   const { tree, conflicts } = await mirror.merge(run.tip.sha, tip.sha);

@@ -1,6 +1,17 @@
 import { describe, expect, it } from "vitest";
 import {
-  adds, boardOf, byTask, callsAbout, conclusions, GREEN, lastSaid, QUICKLY, said, statesOn, story, WHOLE,
+  adds,
+  boardOf,
+  byTask,
+  callsAbout,
+  conclusions,
+  GREEN,
+  lastSaid,
+  QUICKLY,
+  said,
+  statesOn,
+  story,
+  WHOLE,
 } from "../support/features.js";
 import { finding, fixed, planned, reviewed } from "../support/models/index.js";
 import { latch } from "../support/stage.js";
@@ -9,7 +20,8 @@ import { useStage } from "../support/use-stage.js";
 const stage = useStage();
 const SIDE_BY_SIDE = "1. Add apple (depends on: none)\n2. Add pear (depends on: none)";
 const MERGED = "✅ Merged";
-const bruised = (name: string) => reviewed({ findings: [finding({ title: "It is bruised", code_location: `${name}.txt:1` })] });
+const bruised = (name: string) =>
+  reviewed({ findings: [finding({ title: "It is bruised", code_location: `${name}.txt:1` })] });
 const held = (name: string, until: Promise<void>) => ({ ...adds(name), until });
 
 describe.concurrent("controls in a feature", () => {
@@ -20,7 +32,13 @@ describe.concurrent("controls in a feature", () => {
     issue.comment(`${QUICKLY} --rounds 1`);
 
     expect(await stage.idle(repo)).toMatchObject({ status: "needs_decision" });
-    if (process.env.SHOW) console.log(said(issue).map(({ body }) => body).join("\n=====\n"), repo.pulls()[0]!.body);
+    if (process.env.SHOW)
+      console.log(
+        said(issue)
+          .map(({ body }) => body)
+          .join("\n=====\n"),
+        repo.pulls()[0]!.body,
+      );
     expect(statesOn(issue)).toEqual([expect.stringContaining("Needs a decision"), MERGED, "After 1"]);
     expect(lastSaid(issue)).toMatch(/Task 1.*\/camus accept --task 1.*It is bruised/s);
     const [pull] = repo.pulls();
@@ -95,7 +113,11 @@ describe.concurrent("controls in a feature", () => {
 
   it("cancels one task and says how to go on, and cancels every task with the whole", async () => {
     const never = latch().opened;
-    const { repo, issue, script } = await stage.issue(byTask({ implement: { apple: held("apple", never) } }), {}, "- Add apple");
+    const { repo, issue, script } = await stage.issue(
+      byTask({ implement: { apple: held("apple", never) } }),
+      {},
+      "- Add apple",
+    );
     issue.comment(QUICKLY);
     await stage.until(() => script.calls.length === 1);
     issue.comment("/camus cancel --task 1");
@@ -114,7 +136,11 @@ describe.concurrent("controls in a feature", () => {
 
 describe.concurrent("triggering a feature again", () => {
   it("does only what an edit has changed, while it is unfinished and after it is done", async () => {
-    const { repo, issue, script, mark } = await stage.issue(byTask({ review: { pear: bruised("pear") } }), {}, "- Add apple\n- Add pear");
+    const { repo, issue, script, mark } = await stage.issue(
+      byTask({ review: { pear: bruised("pear") } }),
+      {},
+      "- Add apple\n- Add pear",
+    );
     issue.comment(`${QUICKLY} --rounds 1`);
     expect(await stage.idle(repo)).toMatchObject({ status: "needs_decision" });
 

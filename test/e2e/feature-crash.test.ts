@@ -20,7 +20,9 @@ describe("a feature that is killed", () => {
     const made = await stage.issue(roles, {}, SIDE_BY_SIDE);
     made.issue.comment(QUICKLY);
     const feature = async () => (await stage.runs(made.repo))[0];
-    await stage.until(async () => made.script.calls.length === 4 && (await feature())?.pull && !(await feature())?.clockAt);
+    await stage.until(
+      async () => made.script.calls.length === 4 && (await feature())?.pull && !(await feature())?.clockAt,
+    );
     const reaches = (status: string) => stage.until(async () => (await feature())!.tasks![1]!.status === status);
     return { ...made, finishReview: review.open, reaches };
   }

@@ -1,6 +1,18 @@
 import { describe, expect, it } from "vitest";
 import {
-  adds, boardOf, byTask, callsAbout, conclusions, GREEN, lastSaid, QUICKLY, said, statesOn, story, subjects, WHOLE,
+  adds,
+  boardOf,
+  byTask,
+  callsAbout,
+  conclusions,
+  GREEN,
+  lastSaid,
+  QUICKLY,
+  said,
+  statesOn,
+  story,
+  subjects,
+  WHOLE,
 } from "../support/features.js";
 import { fixed, implemented, reviewed } from "../support/models/index.js";
 import { latch } from "../support/stage.js";
@@ -23,13 +35,25 @@ describe.concurrent("a feature", () => {
 
     expect(await stage.idle(repo)).toMatchObject({ kind: "feature", status: "done" });
     expect(story(script)).toEqual([
-      "implement apple", "review apple", "implement nothing", "implement pear", "review pear", "review whole",
+      "implement apple",
+      "review apple",
+      "implement nothing",
+      "implement pear",
+      "review pear",
+      "review whole",
     ]);
     expect(callsAbout(script, "pear")[0]!.prompt).toContain("A green one.");
     expect(callsAbout(script, "pear")[1]!.prompt).not.toContain("+apple");
     expect(script.calls.at(-1)!.prompt).toMatch(/\+apple.*\+pear/s);
     const [pull, ...others] = repo.pulls();
-    if (process.env.SHOW) console.log(said(issue).map(({ body }) => body).join("\n=====\n"), pull!.body, await subjects(repo, pull!.branch));
+    if (process.env.SHOW)
+      console.log(
+        said(issue)
+          .map(({ body }) => body)
+          .join("\n=====\n"),
+        pull!.body,
+        await subjects(repo, pull!.branch),
+      );
     expect(others).toEqual([]);
     expect(repo.branches()).toEqual(["camus/feat-2", "main"]);
     expect(pull!.draft).toBe(false);
@@ -41,7 +65,10 @@ describe.concurrent("a feature", () => {
 
   it("builds sub-issues by their dependencies, and closes them when its pull request merges", async () => {
     const both = latch();
-    const implement = { apple: { ...adds("apple"), until: both.opened }, pear: { ...adds("pear"), until: both.opened } };
+    const implement = {
+      apple: { ...adds("apple"), until: both.opened },
+      pear: { ...adds("pear"), until: both.opened },
+    };
     const { repo, issue, script } = await stage.issue(byTask({ implement }), {}, "- [ ] Add ignored");
     const subs = ["plum", "salad", "apple", "pear"].map((name) => repo.openIssue({ title: `Add ${name}` }));
     for (const sub of subs) issue.addSubIssue(sub);
@@ -83,8 +110,14 @@ describe.concurrent("a feature", () => {
   });
 
   it("mends tasks that pass alone and fail together, and is not green before that", async () => {
-    const files = { "check.sh": "if [ -f apple.txt -a -f pear.txt -a ! -f bowl.txt ]; then echo 'no bowl'; exit 1; fi\n" };
-    const { repo, issue, script } = await stage.issue(byTask({ fix: { [WHOLE]: fixed({ "bowl.txt": "bowl\n" }) } }), files, SIDE_BY_SIDE);
+    const files = {
+      "check.sh": "if [ -f apple.txt -a -f pear.txt -a ! -f bowl.txt ]; then echo 'no bowl'; exit 1; fi\n",
+    };
+    const { repo, issue, script } = await stage.issue(
+      byTask({ fix: { [WHOLE]: fixed({ "bowl.txt": "bowl\n" }) } }),
+      files,
+      SIDE_BY_SIDE,
+    );
     issue.comment(QUICKLY);
 
     expect(await stage.idle(repo)).toMatchObject({ status: "done" });

@@ -7,7 +7,8 @@ const stage = useStage();
 
 describe.concurrent("/camus --plan", () => {
   it("makes a commit for each task, then loops once over the whole diff", async () => {
-    const plan = "\uFEFF# Fruit\r\n\r\nKeep every name in lower case.\r\n\r\n## Task 1: Add apple\r\n\r\nA red one.\r\n\r\n## Task 2: Add nothing\r\n\r\n## Task 3: Add pear\r\n";
+    const plan =
+      "\uFEFF# Fruit\r\n\r\nKeep every name in lower case.\r\n\r\n## Task 1: Add apple\r\n\r\nA red one.\r\n\r\n## Task 2: Add nothing\r\n\r\n## Task 3: Add pear\r\n";
     const { repo, issue, script } = await stage.issue(
       {
         implement: [adds("apple"), implemented({}), adds("pear")],
@@ -19,7 +20,14 @@ describe.concurrent("/camus --plan", () => {
     issue.comment("/camus --plan ./docs/plans/fruit.md");
 
     expect(await stage.idle(repo)).toMatchObject({ kind: "plan_file", status: "done" });
-    expect(script.calls.map(({ role }) => role)).toEqual(["implement", "implement", "implement", "review", "fix", "review"]);
+    expect(script.calls.map(({ role }) => role)).toEqual([
+      "implement",
+      "implement",
+      "implement",
+      "review",
+      "fix",
+      "review",
+    ]);
     expect(script.calls[0]!.prompt).toContain("A red one.");
     for (const call of [script.calls[0]!, script.calls[3]!]) expect(call.prompt).toContain("docs/plans/fruit.md");
     expect(script.calls[3]!.prompt).toMatch(/\+apple.*\+pear/s);
@@ -31,7 +39,13 @@ describe.concurrent("/camus --plan", () => {
     ]);
     expect(statesOn(issue)).toEqual(["✅ Committed", "Changed nothing", "✅ Committed"]);
     expect(conclusions(repo, pull!.head)).toEqual(GREEN);
-    if (process.env.SHOW) console.log(said(issue).map(({ body }) => body).join("\n=====\n"), pull!.body);
+    if (process.env.SHOW)
+      console.log(
+        said(issue)
+          .map(({ body }) => body)
+          .join("\n=====\n"),
+        pull!.body,
+      );
   });
 
   it("takes the only plan in the usual places, and skips what is ticked", async () => {
@@ -40,7 +54,9 @@ describe.concurrent("/camus --plan", () => {
     issue.comment("/camus --plan");
 
     expect(await stage.idle(repo)).toMatchObject({ status: "done" });
-    expect(script.callsOf("implement").map(({ prompt }) => /Task \d: .*/.exec(prompt)![0])).toEqual(["Task 2: Add pear"]);
+    expect(script.callsOf("implement").map(({ prompt }) => /Task \d: .*/.exec(prompt)![0])).toEqual([
+      "Task 2: Add pear",
+    ]);
   });
 
   it.each([

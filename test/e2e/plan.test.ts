@@ -37,7 +37,12 @@ describe.concurrent("/camus-plan", () => {
     expect(repo.branches()).toEqual(["main"]);
     const plan = planOn(issue);
     expect(plan.body).toMatch(/```mermaid.*t1 --> t2.*## Caveats.*\*\*Task 2:\*\* Ripeness is left open/s);
-    if (process.env.SHOW) console.log(said(issue).map(({ body }) => body).join("\n=====\n"));
+    if (process.env.SHOW)
+      console.log(
+        said(issue)
+          .map(({ body }) => body)
+          .join("\n=====\n"),
+      );
 
     plan.edit(plan.body.replace("Write the pear.", "Write a ripe pear.").replaceAll("\n", "\r\n"));
     script.calls.length = 0;
