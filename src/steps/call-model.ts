@@ -42,6 +42,8 @@ export async function callModel<T>(
       signal,
     });
   } finally {
+    // Or it would be shown as the next agent's.
+    void meter.inBackground(store.notes.delete(`activity:${run.id}`));
     await meter.record(result?.kind === "answered" ? result.costUsd : null);
   }
 

@@ -29,7 +29,7 @@ export async function loadDiff(files: Files, run: string, commit: string): Promi
   return stored && JSON.parse((await promisify(gunzip)(stored)).toString());
 }
 
-export function bounded(changes: FileChange[]): KeptDiff {
+function bounded(changes: FileChange[]): KeptDiff {
   const room = { lines: MAX_LINES, chars: MAX_CHARS };
   const files = changes.slice(0, MAX_FILES).map(({ patch, blob: _blob, oldBlob: _oldBlob, ...file }) => {
     const lines = patch.length > room.chars ? Infinity : patch.split("\n").length;

@@ -82,7 +82,8 @@ describe.concurrent("Studio in a browser", () => {
     expect(await region(page, "Timeline").innerText()).toMatch(/Plan.*Implement.*Review.*Fix.*Review/s);
     expect(await page.getByRole("group", { name: "Claude" }).innerText()).toMatch(/\$\d+\.\d\d estimated/);
     expect(await page.getByRole("group", { name: "Codex" }).innerText()).not.toContain("$");
-    const receipt = Receipt.parse(await (await get(`/runs/${run.id}/rounds/2/receipt.json`)).json());
+    const receiptLink = await page.getByRole("link", { name: "Receipt" }).last().getAttribute("href");
+    const receipt = Receipt.parse(await (await get(receiptLink!)).json());
     expect(receipt.findings).toMatchObject([{ status: "accepted", waiver: { by: "Camus Studio" } }]);
     expect(problems).toEqual([]);
   }, 180_000);
@@ -182,5 +183,21 @@ describe.concurrent("Studio in a browser", () => {
     for (const gone of ["/runs/none", `${path}/rounds/1/receipt.json`, `${path}/camus.patch`, "/nowhere"]) {
       expect((await get(gone)).status).toBe(404);
     }
+  }, 180_000);
+
+  it("takes a dismissal only on the run that holds the thread's findings", async () => {
+    const review = [reviewed({ findings: [finding()] }), reviewed({ findings: [finding({ same_as: "F1" })] })];
+    const { repo } = await stage.pull(greeting("Hi"), { review }, {}, { draft: false });
+    const first = await stage.idle(repo);
+    await repo.commit("topic", greeting("Hey"));
+    const second = await stage.idle(repo);
+    const dismissal = { control: "dismiss", finding: "F1", text: "It is meant." };
+
+    const refused = await (await post(`/runs/${first.id}`, dismissal)).text();
+    expect(refused).toContain("A later run has taken over");
+    expect(refused).toContain(`href="/runs/${second.id}"`);
+    expect(refused).not.toContain("Dismiss F1");
+    await post(`/runs/${second.id}`, dismissal);
+    expect(await stage.idle(repo)).toMatchObject({ id: second.id, status: "done" });
   }, 180_000);
 });

@@ -4,7 +4,8 @@ import type { Entry, StepName } from "../../schemas/events.js";
 import type { Summary } from "../../schemas/summary.js";
 import { apply } from "../../src/loop/fold.js";
 import { summarise } from "../../src/loop/summary.js";
-import { bounded } from "../../src/store/diffs.js";
+import { keepDiff, loadDiff } from "../../src/store/diffs.js";
+import type { Files } from "../../src/store/files.js";
 import { Filter, listing } from "../../src/web/studio/listing.js";
 import { spansOf } from "../../src/web/studio/spans.js";
 import { listPage } from "../../src/web/studio/views/list.js";
@@ -75,11 +76,17 @@ describe("the timeline", () => {
   });
 });
 
-it("keeps the files of a diff that fit, and counts them all", () => {
+it("keeps the files of a diff that fit, and counts them all", async () => {
   const change = (path: string, lines: number) =>
     ({ path, patch: "+line\n".repeat(lines), added: lines, removed: 0 }) as FileChange;
   const small = Array.from({ length: 400 }, (_, index) => change(`${index}.js`, 1));
-  const { files, total } = bounded([change("lock.json", 50_000), ...small]);
+  const stored = new Map();
+  const store = {
+    put: (_, name, bytes) => stored.set(name, bytes),
+    get: (_, name) => stored.get(name),
+  } as unknown as Files;
+  await keepDiff(store, "run1", sha("1"), [change("lock.json", 50_000), ...small]);
+  const { files, total } = (await loadDiff(store, "run1", sha("1")))!;
   expect(files.slice(0, 2)).toMatchObject([{ path: "lock.json", patch: null }, { patch: "+line\n" }]);
   expect(files).toHaveLength(300);
   expect(total).toEqual({ files: 401, added: 50_400, removed: 0 });

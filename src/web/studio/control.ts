@@ -4,6 +4,7 @@ import { normalizeLines } from "../../commands/markdown.js";
 import { applyControl } from "../../intake/control.js";
 import { Desk, type IntakeParts } from "../../intake/desk.js";
 import type { Run } from "../../loop/run.js";
+import { successorOf } from "./dossier.js";
 import { ACTOR, type Form, MAX_TEXT, sourceOf, whyRefused } from "./forms.js";
 
 /** These rule on what the page showed, so they do not carry over to a later stop. */
@@ -17,6 +18,9 @@ export async function submitControl(parts: IntakeParts, run: Run, form: Form): P
   if (run.controls.some((earlier) => earlier.source === source)) return null;
   if (RULINGS.has(control.name) && form.seen !== String(run.settledVersion)) {
     return "The run has moved on since that page was loaded. Look at it again.";
+  }
+  if (control.name === "dismiss" && (await successorOf(parts.store, run))) {
+    return "A later run has taken over these findings. Dismiss it there.";
   }
   const instruction = { control, by: ACTOR, via: "studio", task: form.task || null } as const;
   return applyControl(new Desk(parts, run.repo, source), run, instruction).then(

@@ -1,5 +1,5 @@
+import { parsePatch, type StructuredPatchHunk } from "diff";
 import { html } from "hono/html";
-import parseDiff from "parse-diff";
 import type { Finding } from "../../../../schemas/finding.js";
 import type { Round, Run } from "../../../loop/run.js";
 import { count } from "../../../report/markup.js";
@@ -40,11 +40,7 @@ function files(run: Run, round: Round, { files, total }: KeptDiff): Html {
 
 function fileFold(run: Run, file: KeptFile, findings: Finding[]): Html {
   const { path, oldPath, status, oldMode, mode, binary, patch } = file;
-  const chunks = parseDiff(patch).flatMap((part) => part.chunks);
-  const rows = chunks.map(
-    ({ content, changes }) => html`<tr class="hunk"><td colspan="3">${plain(content)}</td></tr>
-      ${changes.map((change) => line(run, change, findings))}`,
-  );
+  const rows = parsePatch(patch ?? "").flatMap(({ hunks }) => hunks.map((hunk) => hunkRows(run, hunk, findings)));
   const instead = binary ? "A binary file." : patch === null ? "Too large to keep here." : "No line changed.";
   return html`<details class="card fold file" open>
     <summary><samp class="grow">${oldPath !== path && `${plain(oldPath)} → `}${plain(path)}</samp>
@@ -54,23 +50,28 @@ function fileFold(run: Run, file: KeptFile, findings: Finding[]): Html {
   </details>`;
 }
 
-function line(run: Run, change: parseDiff.Change, findings: Finding[]): Html {
-  // Git's remark on a missing last newline is no line of the file.
-  if (change.content.startsWith("\\")) return html`<tr class="hunk"><td colspan="3">${plain(change.content)}</td></tr>`;
-  const before = change.type === "normal" ? change.ln1 : change.type === "del" && change.ln;
-  const after = change.type === "normal" ? change.ln2 : change.type === "add" && change.ln;
-  const remarks = findings
-    .filter(({ end }) => end === after)
-    .map(
-      ({
-        id,
-        priority,
-        title,
-      }) => html`<tr class="remark"><td colspan="3"><span class="priority p${priority}">P${priority}</span>
-        <a href="/runs/${run.id}#finding-${id}">${id} ${words(title)}</a></td></tr>`,
-    );
-  const code = plain(change.content.replace(/\r$/, "").replaceAll("\r", "‹U+000D›"));
-  return html`<tr class="${change.type}"><td>${before}</td><td>${after}</td><td>${code}</td></tr>${remarks}`;
+function hunkRows(run: Run, { oldStart, newStart, lines }: StructuredPatchHunk, findings: Finding[]): Html {
+  let [oldLine, newLine] = [oldStart, newStart];
+  const rows = lines.map((line) => {
+    // Git's remark on a missing last newline is no line of the file.
+    if (line.startsWith("\\")) return note(line);
+    const before = !line.startsWith("+") && oldLine++;
+    const after = !line.startsWith("-") && newLine++;
+    const look = before === false ? "add" : after === false && "del";
+    const code = plain(line.replace(/\r$/, "").replaceAll("\r", "‹U+000D›"));
+    const remarks = findings.filter(({ end }) => end === after).map((finding) => remark(run, finding));
+    return html`<tr class="${look}"><td>${before}</td><td>${after}</td><td>${code}</td></tr>${remarks}`;
+  });
+  return html`${note(`From line ${newStart}`)}${rows}`;
+}
+
+function note(text: string): Html {
+  return html`<tr class="hunk"><td colspan="3">${text}</td></tr>`;
+}
+
+function remark(run: Run, { id, priority, title }: Finding): Html {
+  return html`<tr class="remark"><td colspan="3"><span class="priority p${priority}">P${priority}</span>
+    <a href="/runs/${run.id}#finding-${id}">${id} ${words(title)}</a></td></tr>`;
 }
 
 function sizes({ added, removed }: { added: number; removed: number }): Html {

@@ -1,6 +1,6 @@
 import { html } from "hono/html";
 import type { Summary } from "../../../../schemas/summary.js";
-import { isOver } from "../../../loop/run.js";
+import { isOver, isWaiting } from "../../../loop/run.js";
 import { totalTokens } from "../../../report/evidence.js";
 import { compact, count } from "../../../report/markup.js";
 import { type Filter, GROUPS, type Group, type Listing, type Row } from "../listing.js";
@@ -68,7 +68,7 @@ function row({ run, tasks }: Row): Html {
       <span class="title">${words(run.title || "Untitled")}</span>
       <span class="facts quiet">
         <span>${run.repo}#${run.number}</span><span>${KINDS[run.kind]}</span>
-        ${tasks.length > 0 && html`<span>${count(tasks.length, "task")}</span>`}
+        ${tasks.length > 0 && html`<span>${count(tasks.length, "task")} begun</span>`}
         ${run.reason && html`<span>${REASONS[run.reason]}</span>`}
       </span>
       <span class="state">${statusBadge(run.status)}</span>
@@ -81,7 +81,8 @@ function row({ run, tasks }: Row): Html {
 }
 
 function taskList(tasks: Summary[]): Html {
-  const openFirst = tasks.toSorted((a, b) => Number(isOver(a.status)) - Number(isOver(b.status)));
+  const urgency = ({ status }: Summary): number => Number(isWaiting(status)) - Number(isOver(status));
+  const openFirst = tasks.toSorted((a, b) => urgency(b) - urgency(a));
   const items = openFirst.slice(0, MAX_TASKS).map(
     ({ id, title, status, updatedAt }) => html`<li><a class="run" href="/runs/${id}">
       <span class="title">${words(title)}</span><span class="state">${statusBadge(status)}</span>

@@ -27,7 +27,7 @@ function charts(retro: Retro): Html {
     <dl class="tiles">
       ${tile("Ended done", share(done, runs), `${figure(done)} of ${count(runs, "run")}`)}
       ${spread("Working time", retro.seconds, (seconds) => duration(seconds * 1_000))}
-      ${spread("Tokens a run", retro.tokens, compact)}
+      ${spread("Budget tokens a run", retro.tokens, compact)}
       ${tile("Findings dismissed", share(findings.dismissed, findings.raised), `${findings.dismissed} of ${findings.raised} raised`)}
     </dl>
     ${advice.length > 0 && card("Advice", html`<ul class="rows">${advice.map((line) => html`<li>${line}</li>`)}</ul>`)}
@@ -45,15 +45,15 @@ function tile(name: string, value: string, note: string): Html {
 }
 
 function spread(name: string, values: Spread | null, show: (value: number) => string): Html {
-  return values ? tile(name, show(values.p50), `at p50; ${show(values.p90)} at p90`) : tile(name, "–", "");
+  return values ? tile(name, show(values.p50), `median; ${show(values.p90)} at p90`) : tile(name, "–", "");
 }
 
 function bars<Value>(title: string, tally: Tally<Value>, look: (value: Value) => [string, string], none: string): Html {
-  const most = Math.max(...tally.map((entry) => entry.count));
+  const total = tally.reduce((sum, entry) => sum + entry.count, 0);
   const rows = tally.map((entry) => {
     const [label, colour] = look(entry.value);
     return html`<li class="${colour}"><span>${words(label)}</span><strong>${figure(entry.count)}</strong>
-      <svg class="bar" aria-hidden="true"><rect width="${percent(entry.count, most)}" height="100%" rx="4"/></svg></li>`;
+      <svg class="bar" aria-hidden="true"><rect width="${percent(entry.count, total)}" height="100%" rx="4"/></svg></li>`;
   });
   return card(
     title,

@@ -20,6 +20,12 @@ const OUTCOMES: Record<CheckResult["outcome"], [string, Tone]> = {
   no_tests: ["No tests", "warn"],
 };
 
+const BASELINES: Record<VerifyResult["kind"], [string, Tone]> = {
+  green: ["Checks pass", "good"],
+  red: ["Checks fail", "bad"],
+  inconclusive: ["The checks could not run", "warn"],
+};
+
 const PROOFS: Partial<Record<Proof["outcome"], string>> = {
   fail_on_base: "The new tests fail without this change.",
   pass_on_base: "The new tests also pass without this change, so they do not show that it works.",
@@ -29,8 +35,8 @@ export function roundsCard({ run, rawReviews }: Dossier): Html {
   const base =
     run.baseline &&
     html`<details class="fold" id="baseline">
-    <summary><strong>Base</strong><code>${run.baseline.commit.slice(0, 7)}</code><span class="grow"></span>
-      ${run.baseline.result.kind === "green" ? badge("Checks pass", "good") : badge("Checks do not pass", "warn")}</summary>
+    <summary><strong class="grow">Base <code>${run.baseline.commit.slice(0, 7)}</code></strong>
+      <span class="axes">${badge(...BASELINES[run.baseline.result.kind])}</span></summary>
     <div class="body">${checks(run.baseline.result)}</div>
   </details>`;
   const rounds = run.rounds.map((round) => roundFold(run, round, rawReviews));
@@ -47,8 +53,8 @@ export function axes(run: Run, round: Round): Html {
   const review = isJudged(run, round) ? (reviewPasses(run, round) ? "good" : "bad") : pending;
   const tones = { off: "calm", unknown: pending, inconclusive: "warn", red: "bad", green: "warn" } as const;
   const verify = verifyPasses(run, round) ? "good" : tones[verifyState(run, round)];
-  return html`${badge(reviewWords(run, round), review)}
-    ${MODES[run.kind].subject === "code" && badge(verifyWords(run, round), verify)}`;
+  return html`<span class="axes">${badge(reviewWords(run, round), review)}
+    ${MODES[run.kind].subject === "code" && badge(verifyWords(run, round), verify)}</span>`;
 }
 
 /** A link once the commit is on GitHub, and until then a word on why it is not. */
@@ -69,7 +75,7 @@ function roundFold(run: Run, round: Round, rawReviews: string[]): Html {
   );
   const proof = isCurrent && run.proof && PROOFS[run.proof.outcome];
   return html`<details class="fold" id="round-${number}" ${isCurrent && "open"}>
-    <summary><strong>Round ${number}</strong><span class="grow"></span>${axes(run, round)}</summary>
+    <summary><strong class="grow">Round ${number}</strong>${axes(run, round)}</summary>
     <div class="body">
       ${verdict(round)}${verify && checks(verify)}${proof && html`<p>${proof}</p>`}
       <p class="links"><span>${commitOf(run, round)}</span><a href="/runs/${run.id}/diff?round=${number}">Diff</a>

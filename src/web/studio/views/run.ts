@@ -10,7 +10,7 @@ import { roundsCard } from "./rounds.js";
 import { runHeading, titleOf } from "./run-frame.js";
 import { sidebar } from "./sidebar.js";
 import { standing } from "./standing.js";
-import { type Html, output, prose, words } from "./text.js";
+import { type Html, output, plain, prose, words } from "./text.js";
 import { timelineCard } from "./timeline.js";
 
 /** A control that changed nothing. What was typed is shown, so that it is not lost. */
@@ -30,7 +30,7 @@ export function runPage(dossier: Dossier, refused?: Refused): Html {
         <div class="stack" id="story">
           ${standing(dossier)}
           ${run.tasks ? tasksCard(dossier) : blueprintCard(run)}
-          ${run.ledger.length > 0 && findingsCard(run)}
+          ${run.ledger.length > 0 && findingsCard(dossier)}
           ${spans.length > 0 && timelineCard(spans)}
           ${run.rounds.length > 0 && roundsCard(dossier)}
           ${accountCard(run)}
@@ -40,7 +40,7 @@ export function runPage(dossier: Dossier, refused?: Refused): Html {
   );
 }
 
-function tasksCard({ run, tasks }: Dossier): Html {
+function tasksCard({ run, tasks, activity }: Dossier): Html {
   const states = run.tasks ?? [];
   const summaries = new Map(tasks.map((summary) => [summary.id, summary]));
   const items = states.map(({ task, status, run: id }) => {
@@ -50,7 +50,9 @@ function tasksCard({ run, tasks }: Dossier): Html {
     const note = summary?.reason ? REASONS[summary.reason] : summary?.rounds ? count(summary.rounds, "round") : after;
     // A feature hears from a task only when that comes to rest.
     const latest = summary && (isActive(status) || run.status === "cancelled") ? summary.status : status;
-    return html`<li><span class="number">${task.id}</span><span class="grow">${name}</span>
+    const doing = latest === "running" && activity.get(id ?? "");
+    return html`<li><span class="number">${task.id}</span>
+      <span class="grow">${name}${doing && html`<samp>${plain(doing)}</samp>`}</span>
       <span class="quiet">${note}</span>${statusBadge(latest)}</li>`;
   });
   const progress = `${states.filter(isFinished).length} of ${states.length} finished`;
@@ -60,7 +62,8 @@ function tasksCard({ run, tasks }: Dossier): Html {
 function blueprintCard({ blueprint }: Run): Html | null {
   if (!blueprint) return null;
   const tasks = blueprint.tasks.map(
-    ({ id, title, spec }) => html`<details><summary>${id}. ${words(title)}</summary>${prose(spec)}</details>`,
+    ({ id, title, spec }) =>
+      html`<details><summary><span>${id}. ${words(title)}</span></summary>${prose(spec)}</details>`,
   );
   const caveats = blueprint.critique?.issues.map(({ problem, fix }) => html`<li>${words(problem)} ${words(fix)}</li>`);
   return card(
@@ -74,7 +77,8 @@ function blueprintCard({ blueprint }: Run): Html | null {
 function accountCard({ brief, plan, summary, decisions, assignment }: Run): Html | null {
   const choices = decisions.map(
     ({ what, why, alternative }) => html`<li><strong>${words(what)}</strong>
-      <p class="quiet">${words(why)}${alternative && html` Instead of: ${words(alternative)}`}</p></li>`,
+      <p class="quiet">${words(why)}</p>
+      ${alternative && html`<p class="quiet">Instead of: ${words(alternative)}</p>`}</li>`,
   );
   const asked = assignment.kind === "task" ? assignment.task.spec : `${brief.body}\n\n${brief.command}`.trim();
   if (!summary && !plan && !asked) return null;

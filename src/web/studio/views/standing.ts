@@ -18,10 +18,11 @@ export function standing(dossier: Dossier): Html {
   return html`<section class="card standing ${STATUSES[run.status][1]}" id="standing" aria-label="Now">
     <div class="body">
       <h2 aria-live="polite">${run.status === "queued" ? "Waiting for a runner" : headline(run)}</h2>
-      ${round && !isActive(run.status) && html`<p class="axes">${axes(run, round)}</p>`}
+      ${round && !isActive(run.status) && axes(run, round)}
       ${trouble && html`${prose(trouble.cause)}<div class="quiet">${prose(trouble.remedy)}</div>`}
       ${isHeld(run) && !isActive(run.status) && held(run)}
       ${run.declined?.patch && html`<p><a href="/runs/${run.id}/camus.patch" download>Download the unpushed work as a patch</a></p>`}
+      ${dossier.successor && html`<p><a href="/runs/${dossier.successor}">A later run goes on from this one</a></p>`}
       ${atWork(dossier)}
       ${isActive(run.status) && outages(run)}
       ${applicableControls(run).includes("answer") && question(run)}
@@ -31,12 +32,12 @@ export function standing(dossier: Dossier): Html {
   </section>`;
 }
 
-function atWork({ spans, activity }: Dossier): Html[] {
+function atWork({ run, spans, activity }: Dossier): Html[] {
   return spans
     .filter(({ underWay }) => underWay)
     .map(({ step, ms }) => {
       const [name, worker] = STEPS[step];
-      const doing = (worker === "claude" || worker === "codex") && activity && plain(activity);
+      const doing = (worker === "claude" || worker === "codex") && plain(activity.get(run.id) ?? "");
       return html`<p class="working ${worker}"><span class="key">${WORKERS[worker]}</span><strong>${name}</strong>
         <samp class="grow">${doing}</samp><span class="quiet">${duration(ms)}</span></p>`;
     });
