@@ -91,15 +91,24 @@ export function advice(run: Run, stop: Stop): string {
     case "verify_failed":
       return `Read the failure below, and point Claude at the cause with ${refine}.`;
     case "stuck":
-      if (findings.length === 0 || findings.some((finding) => leaning(finding) === "refine")) {
-        return `${refine}, saying how to settle ${ids}. Codex stands by its view.`;
-      }
+      if (!reviewerWavers(run, stop)) return `${refine}, saying how to settle ${ids}. Codex stands by its view.`;
       return controls.includes("accept")
         ? `${accept}. Codex has grown less sure of ${ids}, and nothing fails.`
         : `${refine}. Codex has grown less sure of ${ids}, but the checks have yet to pass.`;
     default:
       return `${refine}, to go on with ${ids}.${orAccept("If you can live with what is open")}`;
   }
+}
+
+/** The control that the advice, or a trouble's remedy, leads with. */
+export function advisedControl(run: Run, stop: Stop): ControlName {
+  if (stop.trouble) return "retry";
+  return reviewerWavers(run, stop) && applicableControls(run).includes("accept") ? "accept" : "refine";
+}
+
+function reviewerWavers(run: Run, stop: Stop): boolean {
+  const disputed = stop.reason === "stuck" ? blockers(run).filter(({ id }) => stop.findings.includes(id)) : [];
+  return disputed.length > 0 && disputed.every((finding) => leaning(finding) === "accept");
 }
 
 /** Some controls are allowed at a stop, but would lead straight back to it or away from the question. */

@@ -9,7 +9,25 @@ import type { Files } from "../../src/store/files.js";
 import { Filter, listing } from "../../src/web/studio/listing.js";
 import { spansOf } from "../../src/web/studio/spans.js";
 import { listPage } from "../../src/web/studio/views/list.js";
-import { begun, checked, controlled, eventOf, onPull, request, runOf, type Step, sha } from "../support/journal.js";
+import { standing } from "../../src/web/studio/views/standing.js";
+import {
+  begun,
+  checked,
+  controlled,
+  eventOf,
+  finding,
+  fixed,
+  implemented,
+  onPull,
+  pushed,
+  request,
+  reviewed,
+  ruling,
+  runOf,
+  type Step,
+  settled,
+  sha,
+} from "../support/journal.js";
 
 describe("the list", () => {
   const summary = (id: string, fields: Partial<Summary>): Summary => ({ ...summarise(runOf({})), id, ...fields });
@@ -90,4 +108,17 @@ it("keeps the files of a diff that fit, and counts them all", async () => {
   expect(files.slice(0, 2)).toMatchObject([{ path: "lock.json", patch: null }, { patch: "+line\n" }]);
   expect(files).toHaveLength(300);
   expect(total).toEqual({ files: 401, added: 50_400, removed: 0 });
+});
+
+it.each([
+  [0.5, "Accept", "less sure of F1"],
+  [0.95, "Refine", "stands by its view"],
+])("leads with the advised control when Codex's confidence goes to %d", (confidence, label, why) => {
+  const disputed = fixed(sha("2"), { finding: "F1", status: "disputed", notes: "It cannot happen." });
+  const first = [implemented(sha("1")), ...checked(), reviewed([finding()]), pushed(8)];
+  const second = [disputed, ...checked(), reviewed([], [ruling("F1", "open", confidence)]), pushed(8)];
+  const run = runOf({ options: { skipPlan: true } }, ...begun(), ...first, ...second, settled);
+  const page = String(standing({ run, spans: [] } as never));
+  expect(page).toContain(why);
+  expect(page.match(/class="button primary" id="open-\w+"[^>]*>\w+/g)).toEqual([expect.stringMatching(`>${label}$`)]);
 });

@@ -6,6 +6,7 @@ import { applicableControls, type ControlName, waitsOnPlan } from "../../../loop
 import { EXTRA_ROUNDS } from "../../../loop/patience.js";
 import type { Run } from "../../../loop/run.js";
 import { blockers } from "../../../loop/standing.js";
+import { advisedControl } from "../../../report/advice.js";
 import { atMost, listed } from "../../../report/markup.js";
 import { MAX_TEXT } from "../forms.js";
 import { hidden, nonce, options } from "./layout.js";
@@ -63,12 +64,13 @@ function offers(run: Run): Offer[] {
   };
   const push = { effect: "The commit goes to GitHub and its CI, though a P0 stands against it.", confirm: "Push it" };
   const cancel = { effect: "The work stops at once, for good. What was pushed stays.", confirm: "Cancel the run" };
-  const isTrouble = run.stop?.trouble != null;
+  const advised = isPlan ? "accept" : run.stop && advisedControl(run, run.stop);
+  const look = (name: ControlName): Offer["look"] => (name === advised ? "primary" : undefined);
   return [
     { name: "resume", label: "Resume", look: "primary" },
-    { name: "refine", label: "Refine", look: isTrouble || isPlan ? undefined : "primary", dialog: refine },
-    { name: "accept", label: "Accept", look: isPlan ? "primary" : undefined, dialog: accept },
-    { name: "retry", label: "Retry", look: isTrouble ? "primary" : undefined },
+    { name: "refine", label: "Refine", look: look("refine"), dialog: refine },
+    { name: "accept", label: "Accept", look: look("accept"), dialog: accept },
+    { name: "retry", label: "Retry", look: look("retry") },
     { name: "push", label: "Push", dialog: push },
     { name: "steer", label: "Steer", dialog: steer },
     { name: "steer_clear", label: "Clear notes" },

@@ -68,7 +68,7 @@ function row({ run, tasks }: Row): Html {
       <span class="title">${words(run.title || "Untitled")}</span>
       <span class="facts quiet">
         <span>${run.repo}#${run.number}</span><span>${KINDS[run.kind]}</span>
-        ${tasks.length > 0 && html`<span>${count(tasks.length, "task")} begun</span>`}
+        ${tasks.length > 0 && html`<span>${count(tasks.length, "task")}</span>`}
         ${run.reason && html`<span>${REASONS[run.reason]}</span>`}
       </span>
       <span class="state">${statusBadge(run.status)}</span>

@@ -3,6 +3,7 @@ import { html } from "hono/html";
 import { applicableControls } from "../../../loop/controls.js";
 import { currentRound, isActive, isOver, type Run, unusedGuidance } from "../../../loop/run.js";
 import { isHeld } from "../../../loop/standing.js";
+import { advice } from "../../../report/advice.js";
 import { headline } from "../../../report/headline.js";
 import type { Dossier } from "../dossier.js";
 import { answerForm, controls } from "./controls.js";
@@ -19,6 +20,7 @@ export function standing(dossier: Dossier): Html {
     <div class="body">
       <h2 aria-live="polite">${run.status === "queued" ? "Waiting for a runner" : headline(run)}</h2>
       ${round && !isActive(run.status) && axes(run, round)}
+      ${run.stop && !trouble && !isOver(run.status) && html`<p><strong>Advice:</strong> ${words(advice(run, run.stop))}</p>`}
       ${trouble && html`${prose(trouble.cause)}<div class="quiet">${prose(trouble.remedy)}</div>`}
       ${isHeld(run) && !isActive(run.status) && held(run)}
       ${run.declined?.patch && html`<p><a href="/runs/${run.id}/camus.patch" download>Download the unpushed work as a patch</a></p>`}
