@@ -1,4 +1,5 @@
 import { emitKeypressEvents, type Key } from "node:readline";
+import truncate from "cli-truncate";
 import logUpdate from "log-update";
 import type { Control } from "../schemas/command.js";
 import { isOver, type Run } from "../src/loop/run.js";
@@ -87,9 +88,16 @@ class Watcher {
     const view = await runView(this.store, this.latest);
     const keys = `p ${this.latest.pauseAsked ? "resume" : "pause"}   g guide   c clear notes   q quit`;
     const footer =
-      this.#note === null
-        ? `${dim(keys)}   ${this.#message}`
-        : `Note: ${this.#note}▏ ${dim("Enter sends, Esc cancels")}`;
-    logUpdate(sections(view, footer));
+      this.#note === null ? [dim(keys), this.#message] : [`Note: ${this.#note}▏`, dim("Enter sends, Esc cancels")];
+    logUpdate(fitted(view, footer.join("\n")));
   }
+}
+
+/** The view loses its end rather than its top, where the status is. The footer is whole. */
+function fitted(view: string, footer: string): string {
+  // A terminal that does not know its size says 0.
+  const [rows, columns] = [process.stdout.rows || 24, process.stdout.columns || 80];
+  const footerRows = footer.split("\n").reduce((sum, line) => sum + Math.ceil((line.length + 1) / columns), 0);
+  const lines = view.split("\n").slice(0, Math.max(1, rows - footerRows - 2));
+  return sections(lines.map((line) => truncate(line, columns)).join("\n"), footer);
 }

@@ -1,8 +1,9 @@
 // Runs, as the terminal shows them.
 import prettyMs from "pretty-ms";
 import type { Summary } from "../../schemas/summary.js";
-import { isActive, type Run, unusedGuidance } from "../../src/loop/run.js";
+import { isActive, isOver, type Run, unusedGuidance } from "../../src/loop/run.js";
 import { summarise } from "../../src/loop/summary.js";
+import { advice } from "../../src/report/advice.js";
 import { reviewWords, tokensLine, totalTokens, verifyWords } from "../../src/report/evidence.js";
 import { headline } from "../../src/report/headline.js";
 import { compact } from "../../src/report/markup.js";
@@ -21,6 +22,7 @@ export async function runView(store: Store, run: Run): Promise<string> {
     ["Status", `${statusWords(run.status, run.stop?.reason ?? null)}  ${oneLine(headline(run), 120)}`],
     ["Cause", oneLine(run.stop?.trouble?.cause ?? "", 200)],
     ["Remedy", oneLine(run.stop?.trouble?.remedy ?? "", 200)],
+    ["Advice", run.stop && !isOver(run.status) ? oneLine(advice(run, run.stop), 200) : ""],
     [
       "Question",
       run.status === "needs_answer" ? oneLine(run.plan?.question ?? run.blueprint?.plan.question ?? "", 200) : "",
@@ -33,6 +35,7 @@ export async function runView(store: Store, run: Run): Promise<string> {
   return sections(
     bold(oneLine(`${repo}#${number}  ${title}`, 120)),
     columns(facts.filter(([, value]) => value !== "").map(([label = "", value = ""]) => [dim(label), value])),
+    notesView(run),
     taskTable(run, tasks),
     columns(
       run.rounds.map((round) => [
@@ -59,7 +62,6 @@ export async function runView(store: Store, run: Run): Promise<string> {
         .map(({ step, ms, endedAt, outage }) => [step, prettyMs(ms), ago(endedAt), oneLine(outage?.cause ?? "")]),
       ["Recent step", "Took", "Ended", ""],
     ),
-    notesView(run),
   );
 }
 

@@ -66,7 +66,7 @@ describe.concurrent("the terminal", () => {
     expect((await stage.cli("steer", id, "Use", "tabs")).exitCode).toBe(0);
     expect((await stage.cli("steer", id, "--show")).stdout).toContain("Use tabs");
     // `script` gives the command a pseudo-terminal.
-    const command = `stty rows 50 cols 120; ${process.execPath} ${CAMUS_BIN} watch ${id}`;
+    const command = `stty rows 14 cols 70; ${process.execPath} ${CAMUS_BIN} watch ${id}`;
     const terminal = execa("script", ["-qec", command, "/dev/null"], {
       env: { ...stage.env, TERM: "xterm" },
       extendEnv: false,
@@ -76,6 +76,7 @@ describe.concurrent("the terminal", () => {
       screen += stripVTControlCharacters(String(chunk));
     });
     for (const [keys, shown] of [
+      ["", "Improve the greeting"],
       ["", "Use tabs"],
       ["c", "notes are dropped"],
       ["gKeep it quiet\r", "Noted."],
