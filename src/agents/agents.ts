@@ -1,8 +1,7 @@
-import { request } from "undici";
 import { NO_USAGE, type Vendor } from "../../schemas/usage.js";
 import { openOutbound } from "../sandbox/outbound.js";
 import { GATEWAY_URL, type Mount, type Sandbox } from "../sandbox/sandbox.js";
-import { ANTHROPIC } from "./anthropic-api.js";
+import { type Account, endpointOf } from "./accounts.js";
 import { versionOf } from "./binaries.js";
 import type { AgentCall, AgentResult, ClaudeCall } from "./call.js";
 import { ClaudeTranscript, claudeInvocation } from "./claude.js";
@@ -13,22 +12,15 @@ import type { Upstream } from "./gateway.js";
 import { readImage } from "./images.js";
 import { jsonSchemaOf } from "./json-schema.js";
 import { OPENAI } from "./openai-api.js";
-import { type Outage, refused, unreachable } from "./outages.js";
+import { refused } from "./outages.js";
 import { CLI_HOME, type CliRun, runCli } from "./run-cli.js";
 
 export type { AgentCall, AgentResult, ClaudeCall, Seen } from "./call.js";
 export type { Fault, Outage } from "./outages.js";
 
 const SILENCE_MS = 5 * 60_000;
-const KEY_CHECK_MS = 10_000;
 /** A repository's `env` is for its own commands; these names would steer Claude itself. */
 const CLAUDE_SETTING = /^(CLAUDE|ANTHROPIC_|BUN_OPTIONS$|BUN_BE_BUN$)/;
-
-export interface Account {
-  key: string;
-  /** The vendor's own address if absent. */
-  baseUrl?: string;
-}
 
 export interface AgentsOptions {
   sandbox: Sandbox;
@@ -41,9 +33,6 @@ export interface AgentsOptions {
   env?: NodeJS.ProcessEnv;
 }
 
-/** `untested` is for a custom endpoint that cannot list its models. */
-export type KeyCheck = { kind: "accepted" } | { kind: "untested" } | Outage;
-
 /** Runs the pinned Claude Code and Codex in the sandbox. A model's failure is a result, never an exception. */
 export class Agents {
   readonly versions: Record<Vendor, string> = { claude: versionOf("claude"), codex: versionOf("codex") };
@@ -52,15 +41,10 @@ export class Agents {
 
   constructor(private readonly options: AgentsOptions) {
     const shared = { dispatcher: openOutbound(options.env ?? {}), silenceMs: options.silenceMs ?? SILENCE_MS };
-    const upstream = (api: Upstream["api"], { key, baseUrl }: Account): Upstream => ({
-      ...shared,
-      api,
-      key: key.trim(),
-      baseUrl: (baseUrl?.trim() || api.stockUrl).replace(/\/+$/, ""),
-    });
+    const upstream = (vendor: Vendor, account: Account): Upstream => ({ ...shared, ...endpointOf(vendor, account) });
     const endpoint = ({ api, baseUrl }: Upstream): "stock" | "custom" =>
       baseUrl === api.stockUrl ? "stock" : "custom";
-    this.upstreams = { claude: upstream(ANTHROPIC, options.anthropic), codex: upstream(OPENAI, options.openai) };
+    this.upstreams = { claude: upstream("claude", options.anthropic), codex: upstream("codex", options.openai) };
     this.endpoints = { claude: endpoint(this.upstreams.claude), codex: endpoint(this.upstreams.codex) };
   }
 
@@ -91,24 +75,6 @@ export class Agents {
       // An install script may have left skills in the usual home.
       spec: { mounts: call.mounts.map(readOnly), env: { HOME: "/var/tmp" } },
     });
-  }
-
-  /** Asks the vendor for its list of models, which costs nothing. */
-  async checkKey(vendor: Vendor): Promise<KeyCheck> {
-    const { api, key, baseUrl, dispatcher } = this.upstreams[vendor];
-    try {
-      const { statusCode: status, body } = await request(baseUrl + api.modelsPath, {
-        headers: { ...api.versionHeaders, ...api.authorize(key) },
-        dispatcher,
-        signal: AbortSignal.timeout(KEY_CHECK_MS),
-      });
-      await body.dump();
-      if (status === 200) return { kind: "accepted" };
-      return status === 404 ? { kind: "untested" } : refused(api, { status, error: {}, retryAfterMs: null });
-    } catch (error) {
-      const { code } = error as { code?: unknown };
-      return unreachable(api, typeof code === "string" ? code : "it never answered");
-    }
   }
 
   private run<T>(call: AgentCall<T>, run: CliRun): Promise<AgentResult<T>> {

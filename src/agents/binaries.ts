@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import type { Vendor } from "../../schemas/usage.js";
 
 const require = createRequire(import.meta.url);
-const PACKAGES = { claude: "@anthropic-ai/claude-code", codex: "@openai/codex" };
+export const PACKAGES = { claude: "@anthropic-ai/claude-code", codex: "@openai/codex" };
 const PROGRAMS = {
   claude: "claude",
   codex: `vendor/${process.arch === "arm64" ? "aarch64" : "x86_64"}-unknown-linux-musl/bin/codex`,

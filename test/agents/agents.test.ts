@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
+import { checkKey } from "../../src/agents/accounts.js";
 import { implemented } from "../support/models/index.js";
 import { agentsWith, dataDir, models, stage } from "./harness.js";
 
@@ -92,12 +93,10 @@ describe.each(["claude", "codex"] as const)("%s", (vendor) => {
   });
 
   it("has its key checked without a model call", async () => {
-    const wrong = agentsWith({
-      anthropic: { key: "wrong", baseUrl: models.env.ANTHROPIC_BASE_URL },
-      openai: { key: "wrong", baseUrl: models.env.OPENAI_BASE_URL },
-    });
-    expect(await agentsWith().checkKey(vendor)).toEqual({ kind: "accepted" });
-    expect(await wrong.checkKey(vendor)).toMatchObject({ fault: "auth" });
+    const name = vendor === "claude" ? "ANTHROPIC" : "OPENAI";
+    const account = { key: models.env[`${name}_API_KEY`], baseUrl: models.env[`${name}_BASE_URL`] };
+    expect(await checkKey(vendor, account, {})).toEqual({ kind: "accepted" });
+    expect(await checkKey(vendor, { ...account, key: "wrong" }, {})).toMatchObject({ fault: "auth" });
   });
 });
 
