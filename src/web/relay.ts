@@ -1,0 +1,84 @@
+// For a server that GitHub cannot reach: takes deliveries from a relay that speaks smee's protocol.
+import { setTimeout as sleep } from "node:timers/promises";
+import { createParser } from "eventsource-parser";
+import type { Logger } from "pino";
+import { type Dispatcher, request } from "undici";
+import { z } from "zod";
+import { parseJson } from "../agents/parse-json.js";
+import { openOutbound } from "../sandbox/outbound.js";
+
+const RETRY_MS = { first: 250, longest: 30_000 };
+/** A relay sends a ping every 30 s, so a longer silence is a dead connection. */
+const SILENCE_MS = 90_000;
+
+const Delivery = z.object({
+  "x-github-event": z.string(),
+  "x-github-delivery": z.string(),
+  "x-hub-signature-256": z.string(),
+  body: z.unknown(),
+});
+
+interface Relay {
+  source: string;
+  /** Camus's own webhook, which checks each signature as it does for GitHub. */
+  target: string;
+  env: NodeJS.ProcessEnv;
+  log: Logger;
+}
+
+/** Stays connected until the function that it returns is called. */
+export function followRelay(relay: Relay): () => void {
+  const stop = new AbortController();
+  const { signal } = stop;
+  const dispatcher = openOutbound(relay.env);
+  void (async () => {
+    for (let waitMs = RETRY_MS.first; !signal.aborted; waitMs = Math.min(2 * waitMs, RETRY_MS.longest)) {
+      try {
+        const stream = await connect(relay, dispatcher, signal);
+        waitMs = RETRY_MS.first;
+        await forwardAll(stream, relay);
+      } catch (error) {
+        if (!signal.aborted) relay.log.warn({ cause: String(error) }, "WEBHOOK_PROXY_URL is unreachable");
+      }
+      await sleep(waitMs, undefined, { ref: false });
+    }
+  })();
+  return () => stop.abort();
+}
+
+async function connect(
+  { source, log }: Relay,
+  dispatcher: Dispatcher,
+  signal: AbortSignal,
+): Promise<AsyncIterable<string>> {
+  const options = { headers: { accept: "text/event-stream" }, bodyTimeout: SILENCE_MS, dispatcher, signal };
+  const { statusCode, headers, body } = await request(source, options);
+  if (statusCode !== 200 || !headers["content-type"]?.includes("text/event-stream")) {
+    await body.dump();
+    throw new Error(`It answered HTTP ${statusCode}, with no stream of events.`);
+  }
+  log.info("Connected to the webhook relay");
+  return body.setEncoding("utf8");
+}
+
+/** One at a time, which keeps commands in their order. */
+async function forwardAll(stream: AsyncIterable<string>, { target, log }: Relay): Promise<void> {
+  const arrived: string[] = [];
+  const parser = createParser({ onEvent: ({ data }) => arrived.push(data) });
+  for await (const chunk of stream) {
+    parser.feed(chunk);
+    for (const data of arrived.splice(0)) {
+      const delivery = Delivery.safeParse(parseJson(data));
+      if (!delivery.success) continue;
+      const { body, ...headers } = delivery.data;
+      const answer = await request(target, {
+        method: "POST",
+        headers: { ...headers, "content-type": "application/json" },
+        body: JSON.stringify(body),
+      });
+      await answer.body.dump();
+      const outcome = { delivery: headers["x-github-delivery"], status: answer.statusCode };
+      if (answer.statusCode !== 200) log.warn(outcome, "A relayed delivery was not taken");
+    }
+  }
+}
