@@ -1,35 +1,57 @@
+import { EventEmitter, once } from "node:events";
+import type { Stop } from "../jobs/workers.js";
+import type { IntakeParts } from "../src/intake/desk.js";
 import { studioToken } from "../src/store/secrets.js";
+import { Metrics } from "../src/web/metrics.js";
 import { guardedPages } from "../src/web/pages.js";
-import { listen } from "../src/web/server.js";
+import { followRelay } from "../src/web/relay.js";
+import { listen, WEBHOOK_PATH, type WebServer } from "../src/web/server.js";
+import { installRoutes } from "../src/web/setup/install.js";
 import { studioRoutes } from "../src/web/studio/routes.js";
 import { webhookHandler } from "../src/web/webhooks.js";
 import { openLog } from "./log.js";
 import { runService } from "./service.js";
-import { readSettings, requireSettings } from "./settings.js";
+import { needsSetUp, readSettings, requireSettings, type Settings } from "./settings.js";
 
 export async function serve({ runner }: { runner: boolean }): Promise<void> {
-  const settings = readSettings(process.env);
-  requireSettings(settings, { webhooks: true, runner });
-  const log = openLog(settings);
-  const token = settings.CAMUS_STUDIO_TOKEN ?? studioToken(settings.dataDir);
-  const server = await listen({ host: settings.HOST, port: settings.PORT ?? 3000 });
+  const given = readSettings(process.env);
+  const isNew = needsSetUp(given, { runner });
+  if (!isNew) requireSettings(given, { webhooks: true, runner });
+  const log = openLog(given);
+  const token = given.CAMUS_STUDIO_TOKEN ?? studioToken(given.dataDir);
+  const server = await listen({ host: given.HOST, port: given.PORT ?? 3000 });
   log.info({ address: server.address }, "Listening");
+  const progress = new EventEmitter();
+  const serving = { server, token, log, runner, live: once(progress, "live") };
   try {
-    await runService(settings, log, {
+    await runService(given, log, {
       runner,
-      async front(parts) {
-        const credentials = { ...parts.github.credentials, webhookSecret: settings.WEBHOOK_SECRET ?? "" };
-        server.offer({
-          webhooks: await webhookHandler(credentials, parts),
-          pages: guardedPages(token, log, [studioRoutes(parts)]),
-          trouble: () => (parts.store.redis.status === "ready" ? null : "Redis is unreachable"),
-        });
-        // A token that the operator chose is theirs to keep out of the logs.
-        console.error(`Studio: ${server.url}/${settings.CAMUS_STUDIO_TOKEN ? "" : `?token=${token}`}`);
-        return async () => server.close();
+      complete: async () => (isNew ? (await import("./set-up.js")).setUp(given, serving) : given),
+      async front(parts, settings) {
+        const stop = await goLive(server, token, parts, settings);
+        progress.emit("live");
+        return stop;
       },
     });
   } finally {
     server.close();
   }
+}
+
+async function goLive(server: WebServer, token: string, parts: IntakeParts, settings: Settings): Promise<Stop> {
+  const { store, github, log } = parts;
+  const { WEBHOOK_SECRET: webhookSecret = "", WEBHOOK_PROXY_URL: source, env } = settings;
+  const metrics = new Metrics(parts);
+  server.offer({
+    webhooks: metrics.timed(await webhookHandler({ ...github.credentials, webhookSecret }, parts)),
+    pages: guardedPages(token, log, [metrics.routes(), installRoutes(github), studioRoutes(parts)]),
+    trouble: () => (store.redis.status === "ready" ? null : "Redis is unreachable"),
+  });
+  const leaveRelay = source ? followRelay({ source, target: server.url + WEBHOOK_PATH, env, log }) : null;
+  // A token that the operator chose is theirs to keep out of the logs.
+  console.error(`Studio: ${server.url}/${settings.CAMUS_STUDIO_TOKEN ? "" : `?token=${token}`}`);
+  return async () => {
+    leaveRelay?.();
+    server.close();
+  };
 }

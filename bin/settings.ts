@@ -1,10 +1,13 @@
-// The environment, read once.
+// The environment, and beneath it what set-up has stored.
 import { createPrivateKey } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { availableParallelism, homedir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { z } from "zod";
+import type { Vendor } from "../schemas/usage.js";
+import type { Account } from "../src/agents/accounts.js";
 import type { AppCredentials } from "../src/github/app.js";
+import { readSecrets, type Secrets } from "../src/store/secrets.js";
 
 const Text = z.string().optional();
 const Url = z.url({ protocol: /^https?$/, error: "must be an http or https URL" }).optional();
@@ -35,7 +38,6 @@ const Variables = z.object({
   OPENAI_API_KEY: Text,
   OPENAI_BASE_URL: Url,
   REDIS_URL: z.url({ protocol: /^rediss?$/, error: "must be a redis:// or rediss:// URL" }).optional(),
-  CAMUS_DATA_DIR: Text,
   CAMUS_CONCURRENCY: whole(1, 256),
   CAMUS_MAX_RUN_TOKENS: whole(1),
   CAMUS_MAX_DAY_TOKENS: whole(1),
@@ -52,21 +54,49 @@ export type Settings = z.infer<typeof Variables> & {
   env: NodeJS.ProcessEnv;
 };
 
+export const KEY_VARIABLES = { claude: "ANTHROPIC_API_KEY", codex: "OPENAI_API_KEY" } as const;
+const APP_VARIABLES = ["APP_ID", "PRIVATE_KEY", "PRIVATE_KEY_PATH", "WEBHOOK_SECRET"];
+
 /** A variable that is blank counts as unset, and spaces around a value do not count. */
 export function readSettings(env: NodeJS.ProcessEnv): Settings {
-  const given = Object.keys(Variables.shape).map((name) => [name, env[name]?.trim() || undefined]);
+  const home = env.XDG_DATA_HOME || join(homedir(), ".local/share");
+  const dataDir = resolve(env.CAMUS_DATA_DIR?.trim() || join(home, "camus"));
+  const stored = storedFor(env, readSecrets(dataDir));
+  const given = Object.keys(Variables.shape).map((name) => [name, env[name]?.trim() || stored[name] || undefined]);
   const parsed = Variables.safeParse(Object.fromEntries(given));
   if (!parsed.success)
     throw new Error(`${parsed.error.issues.map(({ path, message }) => `${String(path[0])}: ${message}`).join("; ")}.`);
   const variables = parsed.data;
   return {
     ...variables,
-    dataDir: resolve(variables.CAMUS_DATA_DIR ?? join(env.XDG_DATA_HOME || join(homedir(), ".local/share"), "camus")),
+    dataDir,
     redisUrl: variables.REDIS_URL,
     slots: variables.CAMUS_CONCURRENCY ?? Math.max(2, availableParallelism()),
     toolchains: variables.CAMUS_TOOLCHAINS?.split(delimiter).filter(Boolean) ?? [],
     env,
   };
+}
+
+/** The stored App's secrets are never mixed with those of another App, or put before a key file. */
+function storedFor(env: NodeJS.ProcessEnv, stored: Secrets): Secrets {
+  const { ANTHROPIC_API_KEY, OPENAI_API_KEY } = stored;
+  if ((env.APP_ID?.trim() || stored.APP_ID) !== stored.APP_ID) return { ANTHROPIC_API_KEY, OPENAI_API_KEY };
+  return env.PRIVATE_KEY_PATH?.trim() ? { ...stored, PRIVATE_KEY: undefined } : stored;
+}
+
+/** Set-up is for an App that the environment says nothing of. It goes on where it was left. */
+export function needsSetUp(settings: Settings, { runner }: { runner: boolean }): boolean {
+  if (APP_VARIABLES.some((name) => settings.env[name]?.trim())) return false;
+  return settings.APP_ID === undefined || (runner && Object.values(KEY_VARIABLES).some((name) => !settings[name]));
+}
+
+export function accountOf(settings: Settings, vendor: Vendor): Account {
+  const baseUrl = vendor === "claude" ? settings.ANTHROPIC_BASE_URL : settings.OPENAI_BASE_URL;
+  return { key: settings[KEY_VARIABLES[vendor]] ?? "", baseUrl };
+}
+
+export function ceilingsOf(settings: Settings): { runTokens: number; dayTokens: number } {
+  return { runTokens: settings.CAMUS_MAX_RUN_TOKENS ?? Infinity, dayTokens: settings.CAMUS_MAX_DAY_TOKENS ?? Infinity };
 }
 
 /** Throws with the names of all that a process of this kind lacks. */

@@ -1,3 +1,5 @@
+import type { Trouble } from "../../schemas/verify.js";
+
 /** The HTTP status of a failed request; undefined for any other error. */
 export function statusOf(error: unknown): number | undefined {
   return error instanceof Error && "status" in error && typeof error.status === "number" ? error.status : undefined;
@@ -29,4 +31,14 @@ export function waitAskedFor(error: unknown): number | null {
 /** Whether GitHub understood the request and said no, so that asking again would not help. */
 export function isRefusal(error: unknown): error is Error {
   return [403, 404, 409, 410, 422].includes(statusOf(error) ?? 0) && waitAskedFor(error) === null;
+}
+
+/** For a failed request that the App made as itself: what is wrong, if GitHub does not know it by its key. */
+export function credentialTrouble(error: unknown): Trouble | null {
+  const status = statusOf(error);
+  if (status !== 401 && status !== 404) return null;
+  return {
+    cause: `GitHub does not accept the App's id and private key (HTTP ${status}).`,
+    remedy: "Check APP_ID, PRIVATE_KEY and GITHUB_API_URL against the App's settings page.",
+  };
 }
