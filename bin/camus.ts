@@ -18,6 +18,13 @@ program
   .action(async () => (await import("./runner.js")).runner());
 
 program
+  .command("doctor")
+  .description("check that Camus can work here, and say how to repair what fails")
+  .argument("[repo]", "also show the configuration and checks of OWNER/REPO")
+  .option("--json", "print JSON")
+  .action(async (repo, options) => (await import("./doctor.js")).doctor(repo, options));
+
+program
   .command("status")
   .description("list the runs, or show one")
   .argument("[run]", RUN)
