@@ -1,5 +1,6 @@
 import type { Heading, List, ListItem, Root, RootContent } from "mdast";
 import { allNodes, spanOf, textOf } from "../commands/markdown.js";
+import { type Caption, findCaptions } from "./task-spelling.js";
 
 /** One task as it was written, without its list marker or heading marks. */
 export interface Entry {
@@ -26,7 +27,8 @@ interface Section {
   body: RootContent[];
 }
 
-const NUMBERED_HEADING = /^[^\p{L}\d]*(?:x\][^\p{L}\d]*)?(?:(task|step|phase) *#?(\d+(?:\.\d+)?)\b|(\d+)[.)] )/iu;
+const NUMBERED_HEADING =
+  /^[^\p{L}\d]*(?:x\][^\p{L}\d]*)?(?:(task|step|phase|part|stage|milestone) *#?(\d+(?:\.\d+)?)\b|(\d+)[.)] )/iu;
 const TASKS = /^(?:\w+ ){0,2}(?:(?:sub ?)?tasks|task (?:list|breakdown)|tasklist|to ?dos?(?: list)?|work items)$/;
 const PLAN = /\b(?:plan|steps|implementation|checklist|breakdown|roadmap|tasks)\b/;
 const OTHER_LISTS = [
@@ -36,6 +38,7 @@ const OTHER_LISTS = [
   "reproduce|reproduction(?: steps)?|(?:expected|actual|current) (?:behaviou?r|results?)|environment",
 ];
 const NOT_TASKS = new RegExp(`^(?:\\w+ ){0,2}(?:${OTHER_LISTS.join("|")})$`);
+const CHAPTER = /^(?:\w+ )?(?:overview|summary|introduction|description|problem|proposal|solution|design|scope)$/;
 const CHECKBOX = /^\[( ?|x)\](?:\s|$)/i;
 /** What an issue form has its author confirm. */
 const PLEDGE = /^\[.?\] I[ '’]/;
@@ -58,7 +61,21 @@ export function findEntries(tree: Root, source: string): Entry[] {
     const sections = sectionsOf(tree, isTask);
     if (sections.length > 0) return sections.map((section) => sectionEntry(section, source));
   }
-  return ranked.filter(({ rank }) => rank === best).flatMap(({ group }) => listEntries(group, source));
+  const groups = ranked.filter(({ rank }) => rank === best).map(({ group }) => group);
+  const captions = findCaptions(tree, source);
+  if (!areTasks(captions, groups)) return groups.flatMap((group) => listEntries(group, source));
+  return captions.map(({ number, title, body, start, end }) => {
+    const nodes = tree.children.filter((node) => start <= spanOf(node)[0] && spanOf(node)[0] < end);
+    return { text: title + body, number, isDone: isAllTicked(nodes) };
+  });
+}
+
+/** Numbered captions may also be a document's chapters, or remarks on a list that stands elsewhere. */
+function areTasks(captions: Caption[], groups: Group[]): boolean {
+  const isChapter = ({ title }: Caption): boolean =>
+    [TASKS, NOT_TASKS, CHAPTER].some((names) => names.test(wordsOf(title)));
+  const isDetail = ({ end }: Group): boolean => captions.some((one) => one.start < end && end <= one.end);
+  return captions.length > 1 && !captions.some(isChapter) && groups.every(isDetail);
 }
 
 function sectionsOf(tree: Root, isTask: (section: Section) => boolean): Section[] {
@@ -83,9 +100,13 @@ function openSection(heading: Heading, parent: Heading | undefined): Section {
 function sectionEntry({ number, heading, body }: Section, source: string): Entry {
   const title = heading.children.map((child) => source.slice(...spanOf(child))).join("");
   const last = body.findLast((node) => node.type !== "thematicBreak") ?? heading;
-  const boxes = body.flatMap(allNodes).flatMap((node) => (node.type === "listItem" ? (tickOf(node) ?? []) : []));
   const text = title.replace(/^\d+[.)]\s+/, "") + source.slice(spanOf(heading)[1], spanOf(last)[1]);
-  return { text, number, isDone: boxes.length > 0 && boxes.every(Boolean) };
+  return { text, number, isDone: isAllTicked(body) };
+}
+
+function isAllTicked(nodes: RootContent[]): boolean {
+  const boxes = nodes.flatMap(allNodes).flatMap((node) => (node.type === "listItem" ? (tickOf(node) ?? []) : []));
+  return boxes.length > 0 && boxes.every(Boolean);
 }
 
 /** Null for an item without a checkbox. */

@@ -16,12 +16,14 @@ export interface Item extends Omit<Task, "dependsOn"> {
   needs: string[] | null;
 }
 
-const CHECKBOX = /^\[ ?(x?) ?\](?![(:[])[ \t]*/i;
-const NUMBERING = /^(?:[Tt]ask|TASK|[Ss]tep|[Pp]hase) ?#?(\d+(?:\.\d+)?)(?:[.):](?!\d)| [-–—]| (?=\p{Lu})|$) ?/u;
+const CHECKBOX = /^\[ ?([x✓✔]?) ?\](?![(:[])[ \t]*/i;
+const NUMBERING =
+  /^(?:[Tt]ask|TASK|[Ss]tep|[Pp]hase|[Pp]art|[Ss]tage|[Mm]ilestone) ?#?(\d+(?:\.\d+)?)(?:[.):](?!\d)| [-–—]| (?=\p{Lu})|$) ?/u;
 const DEPENDS_ON = /[*_]{0,2}\(depends[ -]on(?::|(?= (?:none|(?:tasks? )?#?\d)))([^()\n]{0,600})\)[*_]{0,2}\.?[ \t]*$/i;
-const STRUCK_OUT = /^~~[^~]+~~$|^✅/;
+const STRUCK_OUT = /^~~[^~]+~~$|^✅| [([]done[)\]]$/i;
 const REFERENCE =
-  /(?:https?:\/\/[\w.:-]+\/([\w-]+\/[\w.-]+)\/issues\/|([\w-]{1,39}\/[\w.-]{1,100})?#)([1-9]\d{0,8})\b\/?/.source;
+  /(?:https?:\/\/[\w.:-]+\/([\w-]+\/[\w.-]+)\/issues\/|([\w-]{1,39}\/[\w.-]{1,100})?#)([1-9]\d{0,8})\b\/?(?:#[\w-]+)?/
+    .source;
 /** An issue that is only mentioned in passing is not the task's own, and must not be closed with it. */
 const OWN_ISSUE = [`^${REFERENCE}`, `\\(${REFERENCE}\\)$`, `(?::| [-–—]) ${REFERENCE}$`].map(
   (pattern) => new RegExp(pattern, "i"),
@@ -61,7 +63,7 @@ export function withoutDependencies(text: string): { text: string; needs: string
   });
   const match = DEPENDS_ON.exec(lines[at] ?? "");
   if (!match) return { text, needs: null };
-  const names = (match[1] ?? "").replace(/\b(?:tasks?|and|none|nothing)\b|\u200B/gi, "");
+  const names = (match[1] ?? "").replace(/\b(?:tasks?|and|none|nothing|n\/a)\b|^ *[-–—] *$|\u200B/gi, "");
   const needs = names.split(/[,;&]|(?<=\d) +(?=#?\d)/).flatMap((name) => expand(name.trim()));
   // Marks that closed a bold title stay with it.
   const closing = /^[*_]/.test(match[0]) ? "" : (/[*_]+(?=[.\s]*$)/.exec(match[0])?.[0] ?? "");

@@ -4,6 +4,7 @@ import { MARKDOWN_LIMITS, normalizeLines, parseBlocks } from "../commands/markdo
 import { clip, terminal } from "../report/safe-text.js";
 import { findEntries } from "./task-entries.js";
 import { type Item, type Repo, readItem, withoutDependencies } from "./task-item.js";
+import { withPlainMarkers } from "./task-spelling.js";
 
 export const MAX_TASKS = 100;
 
@@ -14,8 +15,10 @@ const EMPTY = "The task list is empty.";
 
 /** The open tasks of an issue, a plan comment or a plan file. They have passed `checkTasks`. */
 export function parseTasks(markdown: string, repo: Repo): ParsedTasks {
-  const source = terminal(markdown).replaceAll("\u00A0", " ");
-  const tree = parseBlocks(source);
+  const written = terminal(markdown).replaceAll("\u00A0", " ");
+  const asWritten = parseBlocks(written);
+  const source = asWritten ? withPlainMarkers(asWritten, written) : written;
+  const tree = source === written ? asWritten : parseBlocks(source);
   if (!tree) return invalid(`The text is too long or too nested to read. The limits are ${MARKDOWN_LIMITS}.`);
   const items = findEntries(tree, source).map((entry, index) => readItem(entry, String(index + 1), repo));
   if (items.length === 0) return { kind: "none" };

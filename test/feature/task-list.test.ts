@@ -35,6 +35,14 @@ describe("lists as people write them", () => {
     "## Tasks\n### Add cart\nKeep totals.\n### Pay",
     "## Backend\n- [ ] Add cart\n  Keep totals.\n## Frontend\n- [ ] Pay",
     "## Tasks\n### Backend\n- [ ] Add cart\n  Keep totals.\n### Frontend\n- Pay",
+    "• Add cart\n  Keep totals.\n•\tPay",
+    "-Add cart\nKeep totals.\n– Pay",
+    "1.Add cart\nKeep totals.\n2.Pay",
+    "- [ ] Add cart\n  Keep totals.\n-[ ] Pay\n- [✓] Ship",
+    "[ ] Add cart\nKeep totals.\n☐ Pay\n☑ Ship",
+    "Task 1: Add cart\nKeep totals.\nTask 2: Pay",
+    "**Task 1:** Add cart\n\nKeep totals.\n\n---\n\n**Task 2: Pay**\n\n## Notes\n\n- Later",
+    "## Milestone 1: Add cart\nKeep totals.\n## Milestone 2: Pay\n## Milestone 3: Ship (done)",
   ])("reads %j", (markdown) => {
     expect(tasks(markdown)).toEqual([
       { id: "1", title: "Add cart", spec: "Keep totals.", dependsOn: [], issue: null },
@@ -47,6 +55,9 @@ describe("lists as people write them", () => {
     "1. Cart\n  - [ ] one\n    - two\n2. Pay",
     "1. Cart\n- [ ] one\n  - two\n2. Pay",
     "## Task 1: Cart\n- [ ] one\n  - two\n## Task 2: Pay",
+    "# Plan\n## 1. Cart\n- [ ] one\n  - two\n## 2. Pay\n## 3. Ship\n- [x] three",
+    "## Tasks\n**1. Cart**\n- [ ] one\n  - two\n\n**2. Pay**",
+    "**Task 1: Cart**\n- [ ] one\n  - two\n**Task 2: Pay**",
   ])("keeps the steps of %j as detail", (markdown) => {
     expect(tasks(markdown).map((task) => task.spec)).toEqual(["- [ ] one\n  - two", ""]);
   });
@@ -54,6 +65,7 @@ describe("lists as people write them", () => {
   it.each([
     ["#12", "#12", 12],
     ["https://github.com/Acme/Shop/issues/12", "#12", 12],
+    ["https://github.com/acme/shop/issues/12#issuecomment-3", "#12", 12],
     ["acme/shop#12: Cart", "Cart", 12],
     ["[Cart](https://github.com/acme/shop/issues/12)", "Cart", 12],
     ["Cart (#12)", "Cart", 12],
@@ -79,6 +91,10 @@ describe("choosing the list", () => {
     "## Plan\n1. A\n2. B\n\n## Checklist\n- [x] I have searched the existing issues",
     "```\n- [ ] code\n```\n> - [ ] quote\n\n<!--\n- [ ] hidden\n-->\n\n- A\n- B",
     "## Context\nIt is slow.\n\nTasks:\n- A\n- B",
+    "## 1. Overview\nIt is slow.\n## 2. Steps\n- A\n- B",
+    "- [ ] A\n- [ ] B\n\nTask 1: mind the cache.\nTask 2: is easy.",
+    "**Task 1:** comes first.\n\n**Task 2:** follows.\n\n## Tasks\n1. A\n2. B",
+    "- A\n- B\n\n```\n• output\n[ ] more\n```",
   ])("finds it in %j", (markdown) => {
     expect(titles(markdown)).toEqual(["A", "B"]);
   });
@@ -114,6 +130,7 @@ describe("dependencies", () => {
     ["- A\n- B\n  - step (depends on: none)", { 1: "", 2: "1" }],
     ["- A\n- B\n  ```\n  x (depends on: none)\n  ```", { 1: "", 2: "1" }],
     ["- A\n- B (depends on the weather)", { 1: "", 2: "1" }],
+    ["- A\n- B (depends on: -)\n- C (depends on: n/a)", { 1: "", 2: "", 3: "" }],
     ["- [x] A\n- [ ] B (depends on: 1)", { 2: "" }],
     ["- [ ] A\n- [X] B\n- ~~C~~\n- [ ]\n- [ ] E", { 1: "", 5: "1" }],
     ["## Task 1: A\n- [x] step\n## Task 2: B\n- [x] one\n- [ ] two", { 2: "" }],
