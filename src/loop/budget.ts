@@ -26,14 +26,14 @@ export function allowance(run: Run, day: DaySpend, ceilings: Ceilings, now: numb
   const thisRun = runLimit - run.used.tokens;
   if (thisRun < today) {
     const cause = `The run has used its ${count(runLimit)} tokens.`;
-    const raise = runLimit < ceilings.runTokens ? "budget.run_tokens in .github/camus.yml" : "CAMUS_MAX_RUN_TOKENS";
+    const raise = runLimit < ceilings.runTokens ? inConfig("run_tokens") : "the server's `CAMUS_MAX_RUN_TOKENS`";
     return {
       tokens: thisRun,
-      stop: stopFor("budget", { cause, remedy: `Retry for a fresh budget, or raise ${raise}.` }),
+      stop: stopFor("budget", { cause, remedy: retryOrRaise(raise) }),
     };
   }
   const share = run.kind === "gate" ? "" : ", less the fifth that is kept for gates";
-  const raise = dayLimit < ceilings.dayTokens ? "budget.day_tokens in .github/camus.yml" : "CAMUS_MAX_DAY_TOKENS";
+  const raise = dayLimit < ceilings.dayTokens ? inConfig("day_tokens") : "the server's `CAMUS_MAX_DAY_TOKENS`";
   const trouble = {
     cause: `This repository has used today's ${count(dayLimit)} tokens${share}.`,
     remedy: `Retry after midnight UTC, or raise ${raise}.`,
@@ -49,8 +49,16 @@ export function msLeft(run: Run, now: number): number {
 export function outOfTime(run: Run): Stop {
   return stopFor("budget", {
     cause: `The run has used its ${run.config.budget.minutes} minutes.`,
-    remedy: "Retry for a fresh budget, or raise budget.minutes in .github/camus.yml.",
+    remedy: retryOrRaise(inConfig("minutes")),
   });
+}
+
+function retryOrRaise(limit: string): string {
+  return `Retry, to go on from here with a fresh budget. If that is too little, raise ${limit} first.`;
+}
+
+function inConfig(key: keyof Run["config"]["budget"]): string {
+  return `\`budget.${key}\` in .github/camus.yml`;
 }
 
 function count(tokens: number): string {

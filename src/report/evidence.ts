@@ -31,6 +31,8 @@ import {
 } from "./markup.js";
 import { clip, code, fenced, inline } from "./safe-text.js";
 
+const SHORT_LOG_LINES = 30;
+
 const OUTCOMES: Record<CheckResult["outcome"], string> = {
   passed: "passed",
   flaky: "flaky: failed, then passed on a rerun",
@@ -108,12 +110,13 @@ export function checksTable({ verify }: Round): string {
   return table(["Command", "Result", "Exit code", "Time"], rows);
 }
 
-/** One folded block for each check that did not pass. */
-export function failureLogs({ verify }: Pick<Round, "verify">): string[] {
+/** One folded block for each check that did not pass. The first may start unfolded, if it is short. */
+export function failureLogs({ verify }: Pick<Round, "verify">, unfoldFirst = false): string[] {
   const failed = verify?.checks.filter((check) => !hasPassed(check)) ?? [];
-  return failed.map((check) => {
+  return failed.map((check, index) => {
     const log = check.log && fenced(clip(check.log, 8_000));
-    return folded(`A check ${OUTCOMES[check.outcome]}`, blocks(commandOf(check), log));
+    const unfolded = unfoldFirst && index === 0 && log.split("\n").length <= SHORT_LOG_LINES;
+    return folded(`A check ${OUTCOMES[check.outcome]}`, blocks(commandOf(check), log), unfolded);
   });
 }
 

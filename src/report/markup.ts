@@ -38,8 +38,8 @@ export function table(head: string[], rows: string[][]): string {
   return [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 }
 
-export function folded(summary: string, body: string): string {
-  return body && `<details>\n<summary>${summary}</summary>\n\n${body}\n\n</details>`;
+export function folded(summary: string, body: string, unfolded = false): string {
+  return body && `<details${unfolded ? " open" : ""}>\n<summary>${summary}</summary>\n\n${body}\n\n</details>`;
 }
 
 export function quoted(text: string): string {

@@ -1,5 +1,6 @@
 // The comment that notifies people: when one of them is needed, and when a run ends.
 import type { Stop } from "../../schemas/events.js";
+import type { Finding } from "../../schemas/finding.js";
 import { waitsOnPlan, waitsOnTasks } from "../loop/controls.js";
 import { currentRound, isActive, isOver, type Run, reviewedRounds } from "../loop/run.js";
 import { blockers, isHeld, isJudged } from "../loop/standing.js";
@@ -9,24 +10,14 @@ import { axes, failureLogs } from "./evidence.js";
 import { findingInFull, gravestFirst, suggestionOf, waivers } from "./findings.js";
 import { fit, type Part } from "./fit.js";
 import { headline } from "./headline.js";
-import {
-  atMost,
-  blocks,
-  command,
-  commitLink,
-  count,
-  folded,
-  listed,
-  MAX_BODY,
-  quoted,
-  ranked,
-  troubleText,
-} from "./markup.js";
+import { atMost, blocks, command, commitLink, count, folded, listed, MAX_BODY, quoted, ranked } from "./markup.js";
 import { planComment } from "./plan.js";
 import { clip, code, fenced, inline, prose } from "./safe-text.js";
 import { cancellation } from "./status-comment.js";
 
 const MAX_IN_FULL = 25;
+/** More than these would push the controls out of sight. */
+const FIRST_FINDINGS = 3;
 
 /** What to post now that the run rests; null where an edit of the status comment is enough. */
 export function notice(run: Run, statusUrl: string | null): string | null {
@@ -42,9 +33,15 @@ export function notice(run: Run, statusUrl: string | null): string | null {
       task ? `**${inline(task.title, 200)}**` : "",
     ),
     ...(run.stop ? stopped(run, run.stop) : ranked(0, run.status === "needs_answer" ? question(run) : ending(run))),
-    ...ranked(0, statusUrl ? `<sub>[Full report](${statusUrl})</sub>` : ""),
+    ...ranked(0, footer(run, statusUrl)),
   ];
   return fit(parts, MAX_BODY);
+}
+
+/** The reason's own name is what the manual and `camus status` go by. */
+function footer({ stop }: Run, statusUrl: string | null): string {
+  const items = [stop && `Reason: ${code(stop.reason)}`, statusUrl && `[Full report](${statusUrl})`].filter(Boolean);
+  return items.length > 0 ? `<sub>${items.join(" · ")}</sub>` : "";
 }
 
 function isWorthANotice(run: Run): boolean {
@@ -87,25 +84,31 @@ function ending(run: Run): string {
   );
 }
 
+/** What happened and the advice, then the evidence to decide on, then every way on. */
 function stopped(run: Run, stop: Stop): Part[] {
   const round = currentRound(run);
-  const counsel = advice(run, stop);
+  const { trouble } = stop;
+  const counsel = trouble ? prose(trouble.remedy, 1_000) : advice(run, stop);
   const onBase = stop.reason === "base_red" ? (run.baseline?.result ?? null) : null;
+  const logs = failureLogs(round ?? { verify: onBase }, !trouble);
   const named = new Set(stop.findings);
   const open = round && isJudged(run, round) ? gravestFirst(blockers(run)) : [];
   const shown = open.toSorted((a, b) => Number(named.has(b.id)) - Number(named.has(a.id))).slice(0, MAX_IN_FULL);
   const others = open.length > shown.length ? `And ${count(open.length - shown.length, "more finding")}.` : "";
-  return [
-    ...ranked(0, stop.trouble ? troubleText(stop.trouble) : "", stop.retryAt ? "Camus tries again by itself." : ""),
-    ...ranked(0, counsel && `**Camus advises:** ${counsel}`),
-    ...ranked(0, round ? blocks(`At ${commitLink(run, round.commit.sha)}:`, axes(run, round)) : ""),
-    ...ranked(0, held(run), controlsTable(run)),
-    ...shown.flatMap((finding, index) => [
-      ...ranked(index < 3 ? 1 : 3, findingInFull(run, finding)),
+  const inFull = (rank: number, findings: Finding[]): Part[] =>
+    findings.flatMap((finding) => [
+      ...ranked(rank, findingInFull(run, finding)),
       ...ranked(4, run.declined ? suggestionOf(finding) : ""),
-    ]),
+    ]);
+  return [
+    ...ranked(0, quoted(prose(trouble?.cause ?? "", 3_000)), counsel && `**Camus advises:** ${counsel}`),
+    ...ranked(0, stop.retryAt ? "Camus tries again by itself." : ""),
+    ...ranked(0, round ? blocks(`At ${commitLink(run, round.commit.sha)}:`, axes(run, round)) : "", held(run)),
+    ...inFull(1, shown.slice(0, FIRST_FINDINGS)),
+    ...ranked(2, ...logs, patch(run)),
+    ...ranked(0, controlsTable(run)),
+    ...inFull(3, shown.slice(FIRST_FINDINGS)),
     ...ranked(0, others),
-    ...ranked(2, patch(run), ...failureLogs(round ?? { verify: onBase })),
   ];
 }
 

@@ -182,7 +182,7 @@ describe.concurrent("a run that cannot converge", () => {
       configured("budget: { day_tokens: 10000 }"),
     );
     expect(await say(START)).toBe("needs_decision: budget");
-    expect(lastSaid()).toContain("budget.day");
+    expect(lastSaid()).toContain("`budget.day_tokens`");
     expect(roles()).toBe("implement");
 
     await repo.commit("topic", greeting("Yo"));
