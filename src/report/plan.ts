@@ -19,8 +19,8 @@ const OUTRANKED =
 export function planComment(run: Run, { plan, tasks, critique }: NonNullable<Run["blueprint"]>): string {
   const { list, isCut } = taskList(run, tasks);
   const caveats = (critique?.issues ?? []).map(({ task, problem, fix }) => {
-    const place = plan.tasks.findIndex(({ id }) => id === task) + 1;
-    return `${place > 0 ? `**Task ${place}:** ` : ""}${inline(problem, 500)} ${inline(fix, 500)}`;
+    const about = tasks.some(({ id }) => id === task) ? `**Task ${task}:** ` : "";
+    return `${about}${inline(problem, 500)} _Codex suggests:_ ${inline(fix, 500)}`;
   });
   const next =
     run.kind === "plan"

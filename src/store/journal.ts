@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import type { Redis } from "ioredis";
 import { LRUCache } from "lru-cache";
 import { Entry, type RunEvent } from "../../schemas/events.js";
@@ -59,7 +60,11 @@ export class Journal {
     const known = this.#folded.get(id) ?? null;
     // Reading the last known entry again tells a journal that has not grown from one that was deleted.
     const lines = await this.redis.lrange(keys.journal(id), known ? known.version - 1 : 0, -1);
-    if (lines.length === 0) return null;
+    // Redis may also have come back from a crash without its newest entries.
+    if (lines.length === 0) {
+      this.#folded.delete(id);
+      return known && this.load(id);
+    }
     return this.#remember(fold(lines.slice(known ? 1 : 0).map(parseEntry), known));
   }
 
@@ -97,7 +102,9 @@ export class Journal {
 
   async #write(run: Run | null, events: RunEvent[], epoch: string, after: string): Promise<Run | null> {
     const at = Date.now();
-    const lines = events.map((event) => JSON.stringify({ at, event }));
+    // Another writer may append the same event in the same millisecond, and must not pass for this one sent again.
+    const write = randomBytes(6).toString("base64url");
+    const lines = events.map((event) => JSON.stringify({ at, write, event }));
     // Folding what was parsed back keeps out anything that a later reader could not open.
     const next = lines.map(parseEntry).reduce<Run | null>(apply, run);
     if (!next) return null;
