@@ -1,10 +1,22 @@
 // What intake reads about a repository and its people.
 import type { Repo } from "../../schemas/request.js";
 import { type ParsedConfig, parseConfig } from "../commands/config-file.js";
-import { at, type Octokit } from "./app.js";
+import { at, type GitHubApp, type Octokit } from "./app.js";
 import { isRefusal, orMissing } from "./errors.js";
+import { repoOf } from "./notices.js";
 
 const CONFIG_PATHS = [".github/camus.yml", ".github/camus.yaml"];
+
+/** The repository that has, or had, this name, as it is now. Null unless the App is installed there. */
+export async function findRepo(
+  github: GitHubApp,
+  named: Pick<Repo, "owner" | "name">,
+): Promise<{ repo: Repo; archived: boolean } | null> {
+  const installation = (await orMissing(github.app.rest.apps.getRepoInstallation(at(named))))?.data.id;
+  if (installation === undefined) return null;
+  const found = await orMissing(github.client({ installation }).rest.repos.get(at(named)));
+  return found && { repo: repoOf(found.data, installation), archived: found.data.archived };
+}
 
 /** Asked of GitHub each time. An account that it does not know has no access; an outage is thrown. */
 export async function canWrite(client: Octokit, repo: Repo, login: string): Promise<boolean> {

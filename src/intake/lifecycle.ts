@@ -1,8 +1,9 @@
 // Threads that close, and repositories that come, move and go.
+import { isDeepStrictEqual } from "node:util";
 import type { NoticeOf } from "../../schemas/notice.js";
 import { readIssue } from "../github/issues.js";
 import { readPull } from "../github/pulls.js";
-import { createLabel } from "../github/repository.js";
+import { createLabel, findRepo } from "../github/repository.js";
 import { isOver } from "../loop/run.js";
 import { amend, cancel, type Desk } from "./desk.js";
 import { readPullThread, readThread } from "./thread.js";
@@ -22,19 +23,24 @@ export async function onClosed(desk: Desk, { subject }: NoticeOf<"closed">): Pro
   if (!(await readIssue(client, repo, subject.number))?.open) await cancel(parts, current.id, "The issue was closed.");
 }
 
+/** Here too, the event only says that it is time to ask. */
 export async function onRepository(desk: Desk, { change }: NoticeOf<"repository">): Promise<void> {
   const { parts, repo } = desk;
   if (change === "installed") return createLabels(desk);
   const runs = (await parts.store.catalog.all()).filter(({ repoId, status }) => repoId === repo.id && !isOver(status));
+  if (runs.length === 0) return;
+  const found = await findRepo(parts.github, repo);
+  const now = found?.repo.id === repo.id ? found : null;
   for (const { id } of runs) {
-    if (change === "moved") await amend(parts, id, () => [{ type: "repo_moved", repo }]);
-    // After a transfer, the old installation's loss says nothing about the new one's runs.
-    else if ((await parts.store.journal.load(id))?.repo.installation === repo.installation) {
-      await cancel(
-        parts,
-        id,
-        change === "archived" ? "The repository was archived." : "Camus lost access to the repository.",
+    if (now?.archived) await cancel(parts, id, "The repository was archived.");
+    else if (now) {
+      await amend(parts, id, (run) =>
+        isDeepStrictEqual(run.repo, now.repo) ? [] : [{ type: "repo_moved", repo: now.repo }],
       );
+    }
+    // After a transfer, the old installation's loss says nothing about the new one's runs.
+    else if (change !== "moved" && (await parts.store.journal.load(id))?.repo.installation === repo.installation) {
+      await cancel(parts, id, "Camus lost access to the repository.");
     }
   }
 }

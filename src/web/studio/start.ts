@@ -1,12 +1,9 @@
 // A run from an issue's link.
 import type { Trigger } from "../../../schemas/command.js";
-import type { Repo } from "../../../schemas/request.js";
 import { normalizeLines } from "../../commands/markdown.js";
 import { readOptions } from "../../commands/options.js";
-import type { GitHubApp } from "../../github/app.js";
-import { orMissing } from "../../github/errors.js";
 import { readIssue } from "../../github/issues.js";
-import { repoOf } from "../../github/notices.js";
+import { findRepo } from "../../github/repository.js";
 import { Desk, type IntakeParts, Overtaken, Refusal } from "../../intake/desk.js";
 import { triggerOnIssue } from "../../intake/issue-trigger.js";
 import { runIdFor } from "../../intake/thread.js";
@@ -37,7 +34,7 @@ async function start(parts: IntakeParts, form: Form): Promise<Run> {
   if (!owner || !name) throw refusal("That is not a link to an issue. Paste its address, or write owner/name#12.");
 
   // The link is only read. Every request goes to the App's own GitHub.
-  const repo = await installedRepo(parts.github, owner, name);
+  const repo = (await findRepo(parts.github, { owner, name }))?.repo;
   if (!repo) throw refusal(`Camus is not installed on ${owner}/${name}, or there is no such repository.`);
   const home = new URL(repo.htmlUrl).host;
   if (host && host.toLowerCase() !== home) throw refusal(`That link leads to ${host}, and Camus works on ${home}.`);
@@ -60,12 +57,6 @@ function triggerOf(form: Form): Trigger {
   const text = normalizeLines(form.text ?? "");
   if (text.length > MAX_TEXT) throw refusal("The instructions are longer than a comment can be.");
   return { verb, text, options, planFile: null };
-}
-
-async function installedRepo(github: GitHubApp, owner: string, repo: string): Promise<Repo | null> {
-  const installation = (await orMissing(github.app.rest.apps.getRepoInstallation({ owner, repo })))?.data.id;
-  if (installation === undefined) return null;
-  return repoOf((await github.client({ installation }).rest.repos.get({ owner, repo })).data, installation);
 }
 
 function refusal(why: string): Refusal {
