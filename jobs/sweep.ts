@@ -1,20 +1,15 @@
 // What keeps a crash, an outage or time itself from leaving anything behind.
 import { readdir, rm } from "node:fs/promises";
-import { missedSince, redeliver } from "../src/github/deliveries.js";
 import type { IntakeParts } from "../src/intake/desk.js";
 import { isOver } from "../src/loop/run.js";
 import { sweepSockets } from "../src/sandbox/socket-server.js";
 import { runFolder } from "../src/steps/materials.js";
 import type { RunnerParts } from "../src/steps/step.js";
-import { DAY_MS } from "../src/store/notes.js";
 import type { Queues, SweepJob } from "../src/store/queues.js";
+import { recoverDeliveries } from "./redelivery.js";
 import { forgetOldRuns } from "./retention.js";
 
 const EVERY_MS = { runs: 15_000, deliveries: 60_000, old: 3_600_000 };
-const REDELIVERY_WINDOW_MS = 3 * DAY_MS;
-/** A delivery can appear in the list some time after it was made. */
-const DELIVERY_LAG_MS = 2 * 60_000;
-const MAX_REDELIVERIES = 20;
 
 export async function scheduleSweeps(queues: Queues): Promise<void> {
   for (const kind of ["runs", "deliveries", "old"] as const) {
@@ -45,18 +40,4 @@ export async function sweepDisk({ store, workspaces, dataDir }: RunnerParts): Pr
   }
   await sweepSockets(dataDir);
   await workspaces.sweep();
-}
-
-async function recoverDeliveries({ store: { notes }, github, log }: IntakeParts): Promise<void> {
-  // Nothing from before the first start was ever meant for this Camus.
-  const born = Number(await notes.setOnce("deliveries:born", String(Date.now() - 1_000), 3_650 * DAY_MS));
-  const seenUpTo = Number(await notes.get("deliveries:seen"));
-  const since = Math.max(born, seenUpTo - DELIVERY_LAG_MS, Date.now() - REDELIVERY_WINDOW_MS);
-  const { missed, newest } = await missedSince(github.app, since);
-  for (const delivery of missed) {
-    if ((await notes.add(`redelivered:${delivery.guid}`, 1, REDELIVERY_WINDOW_MS)) > MAX_REDELIVERIES) continue;
-    log.info({ delivery: delivery.guid }, "Asking for a missed delivery");
-    await redeliver(github.app, delivery);
-  }
-  if (newest > 0) await notes.set("deliveries:seen", String(newest), REDELIVERY_WINDOW_MS);
 }

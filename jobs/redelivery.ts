@@ -1,0 +1,34 @@
+// Asks GitHub again for the webhooks that Camus never stored.
+import { missedSince, redeliver } from "../src/github/deliveries.js";
+import type { IntakeParts } from "../src/intake/desk.js";
+import { DAY_MS } from "../src/store/notes.js";
+
+const WINDOW_MS = 3 * DAY_MS;
+/** A delivery can appear in the list some time after it was made. */
+const LAG_MS = 2 * 60_000;
+const MAX_TRIES = 50;
+const GAP_MS = { first: 30_000, longest: 2 * 3_600_000 };
+
+export async function recoverDeliveries({ store: { notes }, github, log }: IntakeParts): Promise<void> {
+  // Nothing from before the first start was ever meant for this Camus.
+  const born = Number(await notes.setOnce("deliveries:born", String(Date.now() - 1_000), 3_650 * DAY_MS));
+  const settledUpTo = Number(await notes.get("deliveries:seen"));
+  const since = Math.max(born, settledUpTo - LAG_MS, Date.now() - WINDOW_MS);
+  const { missed, lastTried, lastStored } = await missedSince(github.app, since);
+  let settled = lastTried;
+  for (const delivery of missed) {
+    const counter = `redelivered:${delivery.guid}`;
+    const tries = Number(await notes.get(counter));
+    if (tries >= MAX_TRIES) continue;
+    settled = Math.min(settled, delivery.at);
+    // While nothing at all gets through, as when a tunnel is down, the tries are spread over the whole window.
+    const gapMs = tries === 0 || lastStored > delivery.at ? 0 : Math.min(GAP_MS.first * 2 ** tries, GAP_MS.longest);
+    if (gapMs > 0 && Date.now() < delivery.at + gapMs) continue;
+    // Two sweeps can overlap.
+    if ((await notes.add(`redelivering:${delivery.id}`, 1, GAP_MS.first)) > 1) continue;
+    await notes.add(counter, 1, WINDOW_MS);
+    log.info({ delivery: delivery.guid }, "Asking for a missed delivery");
+    await redeliver(github.app, delivery);
+  }
+  if (settled > 0) await notes.set("deliveries:seen", String(settled), WINDOW_MS);
+}
