@@ -9,13 +9,14 @@ const LONGEST_GATE_WAIT_MS = 30 * 60_000;
 
 /** Crashes in a row, with no step finished between them, before the run itself is suspected. */
 export const MAX_RESTARTS = 10;
+export const FEW_ATTEMPTS = 3;
 export const MAX_REPLAYS = 2;
 export const MAX_SYNCS = 2;
 /** The rounds that `refine` grants, and that a merged base or a resolved conflict gets. */
 export const EXTRA_ROUNDS = 2;
 
 export function attemptsAllowed(step: StepName): number {
-  return FREE_STEPS.has(step) ? 10 : 3;
+  return FREE_STEPS.has(step) ? 10 : FEW_ATTEMPTS;
 }
 
 export function backoffMs(step: StepName, attempts: number): number {

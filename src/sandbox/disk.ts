@@ -1,17 +1,26 @@
 import { statfsSync } from "node:fs";
 
-// A write that failed for lack of space can leave a little behind.
-const MIN_FREE_BYTES = 16 * 1024 ** 2;
+/** Kept free, so that a Redis on the same disk can still record why a run stopped. */
+const RESERVE = { share: 1 / 10, least: 16 * 1024 ** 2, most: 1024 ** 3 };
 const MIN_FREE_FILES = 64;
 
 export class DiskFull extends Error {
   override readonly name = "DiskFull";
+
+  constructor() {
+    super("The disk that holds Camus's data folder is full.");
+  }
+}
+
+export function isDiskFull(error: unknown): boolean {
+  return error instanceof DiskFull || (error instanceof Error && "code" in error && error.code === "ENOSPC");
 }
 
 /** Programs report a full disk in their own words or not at all, so the disk itself is asked. */
 export function assertDiskSpace(folder: string): void {
-  const { bavail, bsize, files, ffree } = statfsSync(folder);
+  const { bavail, blocks, bsize, files, ffree } = statfsSync(folder);
+  const reserve = Math.min(Math.max(blocks * bsize * RESERVE.share, RESERVE.least), RESERVE.most);
   // A file system with no fixed number of files reports zero of them.
-  if (bavail * bsize >= MIN_FREE_BYTES && (files === 0 || ffree >= MIN_FREE_FILES)) return;
-  throw new DiskFull("The disk that holds Camus's data folder is full. Free some space there, then retry.");
+  if (bavail * bsize >= reserve && (files === 0 || ffree >= MIN_FREE_FILES)) return;
+  throw new DiskFull();
 }

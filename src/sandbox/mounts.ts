@@ -5,10 +5,11 @@ import { HOME, type Mount } from "./spec.js";
 import { isWithin } from "./toolchains.js";
 
 export const TMPFS_BYTES = 4 * 1024 ** 3;
+export const TMPFS_FOLDERS = ["/tmp", "/var/tmp", "/dev/shm", HOME];
 
 /** The bubblewrap flags that build a sandbox's file system. */
 export function mountFlags(host: Placement[], mounts: Mount[]): string[] {
-  const scratch = ["/tmp", "/var/tmp", "/dev/shm", HOME].map((to) => ({
+  const scratch = TMPFS_FOLDERS.map((to) => ({
     to,
     flags: ["--size", String(TMPFS_BYTES), "--tmpfs", to],
   }));

@@ -56,11 +56,11 @@ export class Sandbox {
     return [
       "Time: every command has a deadline, and no process outlives its command.",
       `Output: ${KEPT_OUTPUT_BYTES / 1024 ** 2} MiB of each stream is kept.`,
-      `Disk: ${MAX_FILE_BYTES / 1024 ** 3} GiB a file, and ${TMPFS_BYTES / 1024 ** 3} GiB in each temporary folder.`,
+      `Disk: ${MAX_FILE_BYTES / 1024 ** 3} GiB a file, and ${TMPFS_BYTES / 1024 ** 3} GiB in each temporary folder. Commands are killed when the data folder's disk is nearly full.`,
       process.getuid?.() === 0
         ? `Processes: ${MAX_PROCESSES} a sandbox, but only counted each second, because the kernel exempts root. Run Camus as another user.`
         : `Processes: ${MAX_PROCESSES} a sandbox, threads included.`,
-      `Memory: ${(MAX_MEMORY_BYTES / 1024 ** 3).toFixed(1)} GiB a sandbox, measured each second. Sandboxes are killed first when it runs out.`,
+      `Memory: ${(MAX_MEMORY_BYTES / 1024 ** 3).toFixed(1)} GiB a sandbox with its temporary files, measured each second. Sandboxes are killed first when it runs out.`,
       this.overlays
         ? "Workspaces: copy-on-write overlays."
         : "Workspaces: full copies. Overlays are faster, and need bubblewrap 0.11 and a data folder on a local disk.",
@@ -90,7 +90,7 @@ export class Sandbox {
     }
     const redirected = redirectedMountPoint(this.host, mounts);
     if (redirected) return notStarted(`${redirected} is behind a symbolic link`);
-    return supervise(this.bwrap, flags, launch.argv, options);
+    return supervise(this.bwrap, flags, launch.argv, { ...options, dataDir: this.dataDir });
   }
 
   private async canOverlay(parent: string): Promise<boolean> {

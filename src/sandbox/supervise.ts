@@ -3,6 +3,7 @@ import { once } from "node:events";
 import type { Duplex } from "node:stream";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { assertDiskSpace } from "./disk.js";
 import { BoundedOutput, LineSplitter } from "./output.js";
 import type { Ending, Outcome, RunOptions } from "./spec.js";
 import { excessOf, MAX_MEMORY_BYTES } from "./watch.js";
@@ -26,7 +27,7 @@ export async function supervise(
   bwrap: string,
   flags: string[],
   command: string[],
-  options: RunOptions,
+  options: RunOptions & { dataDir: string },
 ): Promise<Outcome> {
   options.signal?.throwIfAborted();
   const began = performance.now();
@@ -82,13 +83,14 @@ export async function supervise(
     if ((await report) !== STARTED) return;
     while (isRunning()) {
       await sleep(WATCH_MS, undefined, { ref: false });
+      assertDiskSpace(options.dataDir);
       const excess = isRunning() && (await excessOf(await firstPid, options.maxMemoryBytes ?? MAX_MEMORY_BYTES));
       if (!excess) continue;
       stderr.add(Buffer.from(`\nCamus killed this command: ${excess}.\n`));
       return stop({ kind: "exited", code: KILLED });
     }
   };
-  void watch();
+  watch().catch((error: unknown) => stop({ kind: "thrown", error }));
 
   await closed;
   clearTimeout(deadline);

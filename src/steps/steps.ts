@@ -1,10 +1,11 @@
 import type { Outage, RunEvent, StepName } from "../../schemas/events.js";
 import { statusOf, waitAskedFor } from "../github/errors.js";
 import { msLeft, outOfTime } from "../loop/budget.js";
-import { graceMs } from "../loop/patience.js";
+import { stopFor } from "../loop/judge.js";
+import { FEW_ATTEMPTS, gateRetryAt, graceMs } from "../loop/patience.js";
 import { isOver, isPrepared, type Run } from "../loop/run.js";
 import { redact } from "../report/redact.js";
-import { DiskFull } from "../sandbox/disk.js";
+import { DiskFull, isDiskFull } from "../sandbox/disk.js";
 import { LeaseLost } from "../store/journal.js";
 import { FetchFailed } from "../workspace/transport.js";
 import { criticise, draftPlan } from "./blueprint.js";
@@ -58,7 +59,7 @@ export async function perform(context: StepContext<Run>): Promise<RunEvent[]> {
     if (error instanceof LeaseLost) throw error;
     if (context.signal.aborted) return [];
     if (bounded.signal.aborted) return [{ type: "halted", stop: outOfTime(run) }, stepped(null)];
-    const ending = error instanceof Setback ? error.ending : { outage: unexpected(context, error) };
+    const ending = error instanceof Setback ? error.ending : unexpected(context, error);
     if ("stop" in ending) return [{ type: "halted", stop: ending.stop }, stepped(null)];
     log.warn({ err: error }, "Step failed");
     return [stepped(ending.outage)];
@@ -76,16 +77,18 @@ function dispatch(context: StepContext<Run>): Promise<RunEvent[]> {
   return STEPS[step]({ ...context, run });
 }
 
-function unexpected({ run, step }: StepContext<Run>, error: unknown): Outage {
+function unexpected({ run, step }: StepContext<Run>, error: unknown): Setback["ending"] {
+  if (isDiskFull(error)) {
+    const trouble = { cause: new DiskFull().message, remedy: "Free some space on the runner, then retry." };
+    // What filled it may be a sandbox that is about to end. If not, a longer wait would not help.
+    const isLast = (run.outages[step]?.attempts ?? 0) + 1 >= FEW_ATTEMPTS;
+    return isLast
+      ? { stop: stopFor("infra_error", trouble, gateRetryAt(run, Date.now())) }
+      : { outage: { ...trouble, waitMs: null, excused: false } };
+  }
   const isGitHubDown = error instanceof FetchFailed || (statusOf(error) ?? 0) >= 500;
   const waitMs = waitAskedFor(error) ?? (isGitHubDown ? graceMs(run, step) : null);
-  return {
-    cause: redact(error instanceof Error ? error.message : String(error)).slice(0, 1_000),
-    remedy:
-      error instanceof DiskFull
-        ? "Free some space on the runner, then retry."
-        : "Retry. If it fails again, the runner's log and `camus doctor` say more.",
-    waitMs,
-    excused: waitMs !== null,
-  };
+  const cause = redact(error instanceof Error ? error.message : String(error)).slice(0, 1_000);
+  const remedy = "Retry. If it fails again, the runner's log and `camus doctor` say more.";
+  return { outage: { cause, remedy, waitMs, excused: waitMs !== null } };
 }

@@ -69,6 +69,12 @@ describe("a command", () => {
     expect(outcome).toMatchObject({ kind: "exited", code: 137, stderr: expect.stringContaining("100 MiB of memory") });
   });
 
+  it("is charged for its temporary files, which are held in memory", async () => {
+    const script = "head -c 20M /dev/zero | tee /tmp/a > /dev/shm/b; sleep 60";
+    const outcome = await run(["sh", "-c", script], { maxMemoryBytes: 30 * 1024 ** 2 });
+    expect(outcome).toMatchObject({ kind: "exited", code: 137, stderr: expect.stringContaining("30 MiB of memory") });
+  });
+
   it("is not charged again for memory that its processes share", async () => {
     const script = `kept=$(head -c 10M /dev/zero | tr '\\0' a); for i in $(seq 20); do (sleep 2; true) & done; wait`;
     expect(await run(["bash", "-c", script], { maxMemoryBytes: 100 * 1024 ** 2 })).toMatchObject({ code: 0 });

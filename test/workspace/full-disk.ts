@@ -11,7 +11,8 @@ const base = (await mirror.fetch(remote, ["base"])).base ?? "";
 const checkout = await workspaces.checkout(mirror, base);
 
 const spec = { mounts: checkout.mounts("write"), cwd: "/workspace" };
-const fill = () => sandbox.run(["sh", "-c", "head -c 64M /dev/zero > big; true"], spec, { timeoutMs: 30_000 });
+// It would outlast the test, were it not killed.
+const fill = () => sandbox.run(["sh", "-c", "head -c 64M /dev/zero > big; sleep 200"], spec, { timeoutMs: 200_000 });
 const steps = [() => mirror.fetch(remote, ["main"]), () => workspaces.checkout(mirror, base)];
 const report = (step: Promise<unknown>) => step.then(() => "ok", String).then(console.log);
 
