@@ -17,6 +17,7 @@ import { keepDiff } from "../store/diffs.js";
 import { DAY_MS } from "../store/notes.js";
 import { DiffTooLarge, type Mirror } from "../workspace/mirror.js";
 import { openMirror } from "./commits.js";
+import { refuseSlowPatterns } from "./ignore.js";
 import { inReadingRoom, type PartReview, reviewPart } from "./reviewer.js";
 import { Setback, type StepContext } from "./step.js";
 
@@ -38,6 +39,7 @@ export async function review(context: StepContext): Promise<RunEvent[]> {
   const reused = stored ? reuse(run, Verdict.parse(JSON.parse(stored))) : null;
   if (reused) return [{ ...about, review: { ...reused, commentable: commentableRanges(changes) }, session: null }];
 
+  refuseSlowPatterns(changes, run.config.reviewer.ignore);
   const split = splitDiff(changes, { ignore: run.config.reviewer.ignore, maxChars: PART_CHARS, maxParts: MAX_PARTS });
   if (split.kind === "too_large") throw tooLarge(split.cause);
   // Even an empty diff needs a verdict to pass.

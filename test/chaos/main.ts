@@ -7,6 +7,8 @@ import { BLOWS, startCluster } from "./cluster.js";
 import { nameOf, schedulesOf } from "./schedule.js";
 import { trial } from "./trial.js";
 
+const MAX_RECOVERY_MS = 30_000;
+
 const { values } = parseArgs({
   options: { schedules: { type: "string", default: "200" }, seed: { type: "string", default: "1" } },
 });
@@ -22,6 +24,9 @@ try {
   let finished = 0;
   const tick = () => ++finished % 10 === 0 && console.log(`${finished} of ${count}, ${seconds(Date.now() - began)} s`);
   const { played, problems } = await trial(cluster, schedulesOf(seed, count), { tick });
+  for (const { blow, ms } of cluster.recoveries) {
+    if (ms > MAX_RECOVERY_MS) problems.push(`A run went on ${ms} ms after "${blow}"`);
+  }
 
   const faults: Record<string, { planned: number; dealt: number }> = {};
   for (const { faults: planned, dealt } of played) {

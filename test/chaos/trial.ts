@@ -7,7 +7,6 @@ import { play } from "./play.js";
 import type { Schedule } from "./schedule.js";
 
 const AT_ONCE = 24;
-const MAX_RECOVERY_MS = 30_000;
 
 export async function trial(cluster: Cluster, schedules: Schedule[], options: { shareMs?: number; tick?(): void }) {
   const { stage } = cluster;
@@ -25,9 +24,7 @@ export async function trial(cluster: Cluster, schedules: Schedule[], options: { 
     const about = `Schedule ${index} (${one.repo.name}, ${one.scenario}, ${JSON.stringify(one.faults)})`;
     if (found.length > 0) problems.push([about, ...found].join("\n  "));
   }
-  const slow = cluster.recoveries.filter(({ ms }) => ms > MAX_RECOVERY_MS);
   problems.push(
-    ...slow.map(({ blow, ms }) => `A run went on ${ms} ms after "${blow}"`),
     ...(await leakedSecrets(cluster)),
     ...leftovers(cluster.dataDirs).map((what) => `Left behind: ${what}`),
     ...stage.github.violations,
@@ -36,7 +33,7 @@ export async function trial(cluster: Cluster, schedules: Schedule[], options: { 
 }
 
 /** Waits until every process is up, and nothing has been owed or under way for a second. */
-async function quiet({ stage, mended }: Cluster): Promise<string[]> {
+export async function quiet({ stage, mended }: Cluster): Promise<string[]> {
   const { catalog, redis } = stage.store;
   let owed: string[] = [];
   for (let calm = 0, deadline = Date.now() + 180_000; calm < 4 && Date.now() < deadline; await sleep(250)) {

@@ -20,9 +20,10 @@ export function runCamus(args: string[], env: Env, bin = CAMUS_BIN) {
   return execa(process.execPath, [bin, ...args], { env, extendEnv: false, reject: false });
 }
 
-/** Starts `camus serve` or `camus runner`, and resolves once it takes work. */
-export async function startCamus(args: string[], env: Env, bin = CAMUS_BIN) {
-  const child = execa(process.execPath, [bin, ...args], {
+/** Starts `camus serve` or `camus runner`, and resolves once it takes work. A `wrapper` must `exec` its arguments. */
+export async function startCamus(args: string[], env: Env, bin = CAMUS_BIN, wrapper: string[] = []) {
+  const [program, ...words] = [...wrapper, process.execPath, bin, ...args];
+  const child = execa(program!, words, {
     env,
     extendEnv: false,
     reject: false,

@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
 import { isActive, type Run } from "../../src/loop/run.js";
 import { openStore } from "../../src/store/open.js";
-import { bareEnv, type Env, runCamus, startCamus } from "./camus.js";
+import { bareEnv, CAMUS_BIN, type Env, runCamus, startCamus } from "./camus.js";
 import { type Files, type RepoHandle, startGitHub } from "./github/index.js";
 import { type Roles, startModels } from "./models/index.js";
 
@@ -24,6 +24,7 @@ interface StageOptions {
   env?: Env;
   github?: Parameters<typeof startGitHub>[0];
   args?: string[];
+  wrapper?: string[];
 }
 
 export async function startStage(options: StageOptions = {}) {
@@ -33,7 +34,7 @@ export async function startStage(options: StageOptions = {}) {
   const settings = { CAMUS_DATA_DIR: dataDir, CAMUS_CONCURRENCY: "8", HOST: "127.0.0.1", PORT: "0" };
   const env: Env = { ...bareEnv(dir), ...github.appEnv, ...models.env, ...settings, ...options.env };
   const serve = async () => {
-    const started = await startCamus(options.args ?? ["serve"], env);
+    const started = await startCamus(options.args ?? ["serve"], env, CAMUS_BIN, options.wrapper);
     github.setWebhookUrl(`${started.url}/api/github/webhooks`);
     return started;
   };
