@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { cleanText } from "../../src/commands/clean-text.js";
 import { hostileText } from "../report/safe-text-oracle.js";
+import { generated } from "../support/generated.js";
 
 const HIDDEN = [
   "a <!-- SECRET --> b",
@@ -53,6 +54,6 @@ describe("cleanText", () => {
     const property = fc.property(hostileText, (text) => {
       expect(cleanText(`<!-- SECRET -->\n${text}`).text).not.toMatch(/SECRET|[\r\u200B\u202E]/);
     });
-    fc.assert(property, { seed: 1, numRuns: 1_000 });
+    fc.assert(property, generated(1_000));
   });
 });

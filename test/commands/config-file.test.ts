@@ -2,6 +2,9 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { Config } from "../../schemas/config.js";
 import { parseConfig } from "../../src/commands/config-file.js";
+import { configReply } from "../../src/report/replies.js";
+import { escapes, hostileText } from "../report/safe-text-oracle.js";
+import { generated } from "../support/generated.js";
 
 const parse = (text: string) => parseConfig(Buffer.from(text));
 const valid = (settings: object) => ({ kind: "valid", config: Config.parse(settings) });
@@ -127,6 +130,14 @@ describe("files that do not", () => {
         expect(Config.parse(JSON.parse(JSON.stringify(result.config)))).toEqual(result.config);
       else expect(result.problems.join("\n")).toMatch(/^(?:(?:Line \d+|The file)\P{Cc}{5,400}(?:\n|$)){1,10}$/u);
     });
-    fc.assert(property, { seed: 1, numRuns: 3_500 });
+    fc.assert(property, generated(3_500));
+  });
+
+  it("quotes any key or value as text in its reply", () => {
+    const property = fc.property(hostileText, hostileText, (key, value) => {
+      const result = parse(JSON.stringify({ [key]: 1, policy: value, env: { [value]: [key] } }));
+      expect(result.kind === "invalid" && escapes(configReply(result.problems))).toEqual([]);
+    });
+    fc.assert(property, generated(200));
   });
 });

@@ -3,6 +3,7 @@ import { describe, expect, it } from "vitest";
 import { Control, Options } from "../../schemas/command.js";
 import { parseCommand } from "../../src/commands/parse-command.js";
 import { escapes, hostileText } from "../report/safe-text-oracle.js";
+import { generated } from "../support/generated.js";
 
 const trigger = (fields: object) => ({
   kind: "trigger",
@@ -120,7 +121,7 @@ describe("any comment", () => {
       if (command?.kind === "control") expect(Control.parse(command.control)).toEqual(command.control);
       if (command?.kind === "trigger") expect(Options.parse(command.trigger.options)).toEqual(command.trigger.options);
     });
-    fc.assert(property, { seed: 1, numRuns: 1_500 });
+    fc.assert(property, generated(1_500));
   });
 
   it("commands nothing once it is quoted", () => {
@@ -129,6 +130,6 @@ describe("any comment", () => {
         "invalid",
       );
     });
-    fc.assert(property, { seed: 2, numRuns: 500 });
+    fc.assert(property, generated(500, 2));
   });
 });
