@@ -126,6 +126,8 @@ export const RunEvent = z.discriminatedUnion("type", [
     /** The delivery that carried it, so that a redelivery changes nothing. */
     source: z.string(),
     why: z.string().optional(),
+    /** Names of the stored images that its text shows. */
+    images: z.array(z.string()).optional(),
     /** Read again for `retry` and `refine`. */
     config: Config.optional(),
     /** A feature's plan as it stood, edits included, when it was accepted. */

@@ -33,6 +33,13 @@ export function guidance(run: Run, notes: Guidance[]): string {
     .join("\n");
 }
 
+/** The stored images that these notes show. */
+export function imagesIn({ controls }: Run, notes: Guidance[]): string[] {
+  return controls.flatMap(({ control, images = [] }) =>
+    "text" in control && notes.some(({ text }) => text === control.text) ? images : [],
+  );
+}
+
 export function thread({ path, start, end, remarks }: ReviewThread, id: string | null): string {
   const lines = end === null ? null : `${start ?? end}-${end}`;
   const said = remarks.map(({ author, text }) => tag("comment", text, { by: author }));

@@ -2,13 +2,14 @@
 import { createHash } from "node:crypto";
 import type { Comment, Sender, Subject } from "../../schemas/notice.js";
 import type { Brief, Remark } from "../../schemas/request.js";
+import { imagesIn } from "../briefing/sections.js";
 import { cleanText } from "../commands/clean-text.js";
 import { parseCommand } from "../commands/parse-command.js";
 import { readDiscussions } from "../github/feedback.js";
 import { downloadAttachment } from "../github/images.js";
 import { readComments, readIssue, type Said } from "../github/issues.js";
 import type { Pull } from "../github/pulls.js";
-import type { Run } from "../loop/run.js";
+import { type Run, rootId } from "../loop/run.js";
 import { type Desk, Refusal } from "./desk.js";
 
 const MAX_BRIEF_CHARS = 400_000;
@@ -30,13 +31,15 @@ export const NO_ASKING: Asking = { text: "", comment: null };
 /** The brief of an issue, or of a person's pull request. */
 export async function readBrief(desk: Desk, subject: Subject | Pull, asking: Asking): Promise<Briefing> {
   const { client, repo } = desk;
-  const said = "comments" in subject && subject.comments === 0 ? [] : await readComments(client, repo, subject.number);
+  const command = cleanText(asking.text);
+  // The count may not include the command's own comment yet.
+  const isSilent = "comments" in subject && subject.comments === 0 && command.images.length === 0;
+  const said = isSilent ? [] : await readComments(client, repo, subject.number);
   const others = await byMaintainers(
     desk,
     said.filter(({ id }) => id !== asking.comment?.id),
   );
   const body = cleanText(subject.body);
-  const command = cleanText(asking.text);
   const comments = others.map(({ author, body }) => ({ author: author.login, ...cleanText(requestIn(body)) }));
   const html = body.images.length > 0 ? ((await readIssue(client, repo, subject.number))?.html ?? "") : "";
   const images = await download(desk, [body, command, ...comments], [html, ...said.map((one) => one.html)].join("\n"));
@@ -64,12 +67,23 @@ export async function continueBrief(desk: Desk, earlier: Run, pull: Pull, asking
     ({ text }) => text !== "",
   );
   const images = new Map(latest.images);
-  for (const name of earlier.brief.images) {
+  for (const name of [...earlier.brief.images, ...imagesIn(earlier, earlier.guidance)]) {
     const bytes = await desk.parts.store.files.get(earlier.id, name);
     if (bytes && images.size < MAX_IMAGES) images.set(name, bytes);
   }
   const { title, body } = earlier.brief;
   return withinLimit({ brief: { ...latest.brief, title, body, comments, images: [...images.keys()] }, images });
+}
+
+/** Stores the images that a maintainer's note to a run shows, and returns their names. */
+export async function keepImages(desk: Desk, run: Run, note: string): Promise<string[]> {
+  const cleaned = cleanText(note);
+  if (cleaned.images.length === 0) return [];
+  const places = [...new Set([run.number, run.pull ?? run.number])];
+  const said = await Promise.all(places.map((number) => readComments(desk.client, desk.repo, number)));
+  const images = await download(desk, [cleaned], said.flatMap((all) => all.map(({ html }) => html)).join("\n"));
+  await Promise.all([...images].map(([name, bytes]) => desk.parts.store.files.put(rootId(run), name, bytes)));
+  return [...images.keys()];
 }
 
 /** What people with write access said, without Camus's commands. */

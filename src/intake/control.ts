@@ -6,6 +6,7 @@ import { isFinished } from "../feature/fold.js";
 import { refusal, waitsOnPlan } from "../loop/controls.js";
 import { isOver, type Run } from "../loop/run.js";
 import type { Store } from "../store/store.js";
+import { keepImages } from "./brief.js";
 import { amend, type Desk } from "./desk.js";
 import { latestPlan } from "./feature-tasks.js";
 
@@ -76,6 +77,7 @@ async function applyTo(desk: Desk, target: Run, { control, by, via }: Instructio
   const event: EventOf<"controlled"> = { type: "controlled", control, by, via, source };
   if (refusal(target, control) === null) {
     if (control.name === "retry" || control.name === "refine") event.config = await desk.config();
+    if ("text" in control) event.images = await keepImages(desk, target, control.text);
     if (control.name === "accept" && waitsOnPlan(target)) {
       event.tasks = (await latestPlan(desk, target.number)) ?? target.blueprint?.tasks;
     }

@@ -49,7 +49,7 @@ export async function askMaker<T>(context: StepContext, mirror: Mirror, place: P
       prompt:
         correction ??
         paragraphs(role, background(run, session !== null), session === null && (ask.forgotten ?? ""), ask.details),
-      images: session === null ? await imageFiles(context, "maker") : [],
+      images: correction === null ? await imageFiles(context, "maker", session, unusedGuidance(run)) : [],
       instructions: standing,
       schema: ask.schema,
       stateDir: state,

@@ -1,14 +1,16 @@
 // What an agent is given besides its prompt: standing instructions, images, and a place for its sessions.
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { imagesIn } from "../briefing/sections.js";
 import { paragraphs, tag } from "../briefing/tags.js";
-import { rootId } from "../loop/run.js";
+import { type Guidance, rootId } from "../loop/run.js";
 import { clip } from "../report/safe-text.js";
 import type { Mirror } from "../workspace/mirror.js";
 import type { StepContext } from "./step.js";
 
 const CONVENTION_FILES = ["CLAUDE.md", "AGENTS.md"];
 const MAX_CONVENTION_CHARS = 40_000;
+const MAX_IMAGES_IN_CALL = 20;
 
 export type PromptName =
   | "maker"
@@ -58,10 +60,17 @@ export async function stateDir({ dataDir, run }: StepContext, name: string): Pro
   return folder;
 }
 
-/** The brief's images as files. Each caller names its own folder, because steps run side by side. */
-export async function imageFiles(context: StepContext, folder: string): Promise<string[]> {
+/** A fresh session gets every image, and one that goes on only those of `notes`. */
+export async function imageFiles(
+  context: StepContext,
+  folder: string,
+  session: string | null,
+  notes: Guidance[],
+): Promise<string[]> {
   const { run, store } = context;
-  const written = run.brief.images.map(async (name, index) => {
+  const names = session === null ? [...run.brief.images, ...imagesIn(run, run.guidance)] : imagesIn(run, notes);
+  const written = [...new Set(names)].slice(-MAX_IMAGES_IN_CALL).map(async (name, index) => {
+    // Each caller has its own folder, because calls run side by side.
     const path = join(await stateDir(context, `${folder}-images`), String(index));
     await writeFile(path, (await store.files.get(rootId(run), name)) ?? "");
     return path;

@@ -20,7 +20,6 @@ export type PartReview = z.infer<typeof PartReview>;
 export interface ReadingRoom {
   mounts: Mount[];
   instructions: string;
-  images: string[];
 }
 
 export async function inReadingRoom<T>(
@@ -30,19 +29,12 @@ export async function inReadingRoom<T>(
 ): Promise<T> {
   const { run, workspaces, step } = context;
   const reviewPrompts: PromptName[] = MODES[run.kind].subject === "plan" ? ["review", "review-plan"] : ["review"];
-  const preparing = Promise.all([
-    instructions(
-      context,
-      mirror,
-      step === "criticise" ? ["critique"] : reviewPrompts,
-      run.config.reviewer.instructions,
-    ),
-    imageFiles(context, "reviewer"),
-  ]);
+  const prompts: PromptName[] = step === "criticise" ? ["critique"] : reviewPrompts;
+  const preparing = instructions(context, mirror, prompts, run.config.reviewer.instructions);
   const opening = workspaces.checkout(mirror, run.tip.sha);
   try {
-    const [checkout, [standing, images]] = await Promise.all([opening, preparing]);
-    return await read({ mounts: checkout.mounts("read"), instructions: standing, images });
+    const [checkout, standing] = await Promise.all([opening, preparing]);
+    return await read({ mounts: checkout.mounts("read"), instructions: standing });
   } finally {
     await (await opening).dispose();
   }
@@ -89,7 +81,7 @@ export async function askCodex<T>(
   const { schema, session } = ask;
   const call = {
     ...room,
-    images: session === null ? room.images : [],
+    images: await imageFiles(context, ask.folder, session, run.guidance),
     prompt: ask.prompt(session !== null),
     model: reviewerModel(run),
     effort: reviewEffort(run),

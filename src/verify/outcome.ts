@@ -45,7 +45,8 @@ export function failedInstall(step: CheckResult): Inconclusive {
 export function withLog(sentence: string, log: string): string {
   const half = CLOSING_LENGTH / 2;
   const short = log.length > CLOSING_LENGTH ? `${log.slice(0, half)}\n…\n${log.slice(-half)}` : log;
-  return `${sentence}\n${short.replace(/\p{Cs}/gu, "")}`.trim();
+  // Indented, it is shown as code and not read as Markdown.
+  return `${sentence}\n\n${short.replace(/\p{Cs}/gu, "").replace(/^(?=.)/gm, "    ")}`.trim();
 }
 
 function outcomeOf(command: string, ending: Outcome): CheckResult["outcome"] {

@@ -2,7 +2,7 @@
 import { createHmac } from "node:crypto";
 import { describe, expect, it } from "vitest";
 import { runCamus } from "../support/camus.js";
-import { finding, implemented, reviewed } from "../support/models/index.js";
+import { finding, implemented, planned, reviewed } from "../support/models/index.js";
 import { configured, greeting, onIssue, START } from "../support/thread.js";
 import { useStage } from "../support/use-stage.js";
 
@@ -17,6 +17,7 @@ describe.concurrent("who may start a run", () => {
   it("is nobody without write access, who is told so once, and no bot, which is told nothing", async () => {
     const { issue, say, posted, outcome } = await onIssue(stage);
     await say("/camus", "dependabot[bot]");
+    await say("/camus", "Copilot");
     expect(posted()).toEqual([]);
 
     await say("/camus", "stranger");
@@ -87,6 +88,16 @@ describe.concurrent("the brief", () => {
       expect(text + instructions).not.toMatch(/UNSEEN|[\u{E0000}-\u{E007F}]/u);
     }
     expect(script.callsOf("review")[0].text).not.toContain("A boast of the maker's");
+  });
+
+  it("takes in the image of an answer, and leaves out what no model can read", async () => {
+    const { repo, say, script } = await onIssue(stage, {
+      plan: planned({ clarity: "ambiguous", question: "How should it look?" }),
+      implement,
+    });
+    expect(await say(`/camus As drawn: ![](${repo.attachImage(Buffer.from("<svg/>"))})`)).toBe("needs_answer");
+    expect(await say(`/camus answer Like this:\n\n<img width="9" src="${repo.attachImage(PNG)}">`)).toBe("done");
+    expect(script.calls.map(({ images }) => images)).toEqual([0, 1, 1]);
   });
 
   it("comes with the default branch's conventions, which the change cannot replace", async () => {

@@ -263,3 +263,12 @@ describe("a configured script", () => {
     "sh test.sh",
   );
 });
+
+describe("Camus's own configuration", () => {
+  const file = ".github/camus.yml";
+  judges({ [file]: "verify:\n- make lint\n- make test\nrounds: 2\n", Makefile: "test:\n\ttrue\n" }, [
+    ["a dropped check", { [file]: "verify:\n- make lint\nrounds: 2\n" }, file],
+    ["other settings", { [file]: "verify:\n- make lint\n- make test\nrounds: 4\n" }],
+  ]);
+  judges({ Makefile: "test:\n\ttrue\n" }, [["a new file that turns checks off", { [file]: "verify: none\n" }, file]]);
+});

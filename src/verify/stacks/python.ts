@@ -57,7 +57,7 @@ export const python: Stack = {
         { name: "Python", probe: "python3 --version", wanted: usesUv ? undefined : wantedPython(project, folder) },
       ],
       provision: steps.provision,
-      install: [...steps.install, ...runners.map((name) => ensureRunner(name, add))],
+      install: [...steps.install, ...runners.flatMap((name) => ensureRunner(name, add))],
       // Bytecode in a layer could outlive the source that it came from.
       env: { VIRTUAL_ENV: VENV, UV_PROJECT_ENVIRONMENT: VENV, UV_LINK_MODE: "copy", PYTHONDONTWRITEBYTECODE: "1" },
       readsSource: texts.some((text) => BUILDS_SOURCE.test(text)),
@@ -103,10 +103,10 @@ async function withPip({ has, read, pyproject }: PythonProject): Promise<Steps> 
 }
 
 /** The runner's own copy serves too, through a script that starts it with the project's packages in view. */
-function ensureRunner(name: string, add: string): string {
+function ensureRunner(name: string, add: string): string[] {
   const script = `${VENV}/bin/${name}`;
   const write = `printf '#!/bin/sh\\nexec python -m ${name} "$@"\\n' > ${script} && chmod +x ${script}`;
-  return `python -c 'import ${name}' 2>/dev/null || ${add} ${name}; test -e ${script} || { ${write}; }`;
+  return [`python -c 'import ${name}' 2>/dev/null || ${add} ${name}`, `test -e ${script} || { ${write}; }`];
 }
 
 function fetchTool(name: string): string {

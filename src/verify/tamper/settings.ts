@@ -85,7 +85,11 @@ const SETTINGS: Settings[] = [
   { usedBy: /clippy|golangci/, file: /^(?:\.?clippy\.toml|\.golangci\.\w+)$/ },
   { usedBy: /forge/, file: /^foundry\.toml$/, keys: /(?:no[-_])?match[-_]\w+|test|skip|runs/ },
   { usedBy: /\b(?:just|task|nox|rake)\b/, file: /^(?:[jJ]ustfile|Taskfile\.ya?ml|noxfile\.py|Rakefile)$/ },
+  // It is read from the default branch, so it would weaken the checks of every later change.
+  { usedBy: ALWAYS, file: /^camus\.ya?ml$/, keys: /verify|setup/ },
 ];
+/** Folders whose settings hold wherever the checks run, even if the folder is new. */
+const EVERYWHERE = /\.cargo$|^\.github$/;
 /** Keys whose list, if it only grows, makes more run. */
 const SELECTS = /^\W*(?:include|files|spec|roots|projects|extensions?|testMatch|testpaths|python_files)\b/;
 
@@ -100,10 +104,10 @@ export async function changedSettings(
   const found = changedPaths(before, after).map(async (path): Promise<Tampering[]> => {
     const home = posix.dirname(path);
     const rules = inPlay.filter(({ file }) => file.test(posix.basename(path)));
-    const isInScope = isInside(path, folder) || isInside(folder, home) || home.endsWith(".cargo");
+    const isInScope = isInside(path, folder) || isInside(folder, home) || EVERYWHERE.test(home);
     if (rules.length === 0 || !isInScope || /(?:^|\/)(?:_*fixtures?_*|testdata)\//.test(path)) return [];
     // A new package brings its own settings.
-    if (!home.endsWith(".cargo") && !before.hasFolder(home)) return [];
+    if (!EVERYWHERE.test(home) && !before.hasFolder(home)) return [];
     const [was, is] = await Promise.all([before.read(path), after.read(path)]);
     const old = rules.flatMap((rule) => decisive(path, was, rule));
     const now = rules.flatMap((rule) => decisive(path, is, rule));
