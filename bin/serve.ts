@@ -1,7 +1,8 @@
 import { EventEmitter, once } from "node:events";
+import { join } from "node:path";
 import type { Stop } from "../jobs/workers.js";
 import type { IntakeParts } from "../src/intake/desk.js";
-import { studioToken } from "../src/store/secrets.js";
+import { studioToken, TOKEN_FILE } from "../src/store/secrets.js";
 import { Metrics } from "../src/web/metrics.js";
 import { guardedPages } from "../src/web/pages.js";
 import { followRelay } from "../src/web/relay.js";
@@ -48,10 +49,15 @@ async function goLive(server: WebServer, token: string, parts: IntakeParts, sett
     trouble: () => (store.redis.status === "ready" ? null : "Redis is unreachable"),
   });
   const leaveRelay = source ? followRelay({ source, target: server.url + WEBHOOK_PATH, env, log }) : null;
-  // A token that the operator chose is theirs to keep out of the logs.
-  console.error(`Studio: ${server.url}/${settings.CAMUS_STUDIO_TOKEN ? "" : `?token=${token}`}`);
+  console.error(`Studio: ${server.url}/${wayIn(token, settings)}`);
   return async () => {
     leaveRelay?.();
     server.close();
   };
+}
+
+/** Only a person at a terminal is shown the token. Anything else that reads this keeps a log. */
+function wayIn(token: string, { CAMUS_STUDIO_TOKEN, dataDir }: Settings): string {
+  if (CAMUS_STUDIO_TOKEN) return "";
+  return process.stderr.isTTY ? `?token=${token}` : ` (the token is in ${join(dataDir, TOKEN_FILE)})`;
 }

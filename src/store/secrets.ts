@@ -14,7 +14,7 @@ import {
 import { join } from "node:path";
 import { z } from "zod";
 
-const TOKEN_FILE = "studio-token";
+export const TOKEN_FILE = "studio-token";
 const SECRETS_FILE = "secrets.json";
 
 /** By the names of the variables that they stand in for. */

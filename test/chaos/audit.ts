@@ -8,7 +8,14 @@ import type { Cluster } from "./cluster.js";
 import type { Played } from "./play.js";
 import { SCENARIOS } from "./scenarios.js";
 
-const RECORDED_AS = { plan: "planned", implement: "implemented", review: "reviewed", fix: "fixed" };
+const RECORDED_AS = {
+  plan: "planned",
+  implement: "implemented",
+  review: "reviewed",
+  fix: "fixed",
+  taskPlan: "plan_drafted",
+  critique: "plan_criticised",
+};
 
 /** All that people see of a schedule's runs, and what they paid for, without ids or times. */
 async function outcomeOf(stage: Stage, { repo, subject }: Played) {
@@ -83,7 +90,7 @@ export async function leakedSecrets({ stage, logs }: Pick<Cluster, "stage" | "lo
     .map(([place]) => `A secret is in ${place}`);
 }
 
-/** Worktrees, sockets, and processes that have something of the data folders mounted or open as their folder. */
+/** Worktrees, sockets, and processes other than Redis that have something of the data folders in use. */
 export function leftovers(dataDirs: string[]): string[] {
   const folders = dataDirs.flatMap((dir) => [
     ...children(join(dir, "workspaces/scratch")).flatMap(children),
@@ -92,7 +99,7 @@ export function leftovers(dataDirs: string[]): string[] {
   const processes = readdirSync("/proc").filter((pid) => {
     try {
       const places = readlinkSync(`/proc/${pid}/cwd`) + readFileSync(`/proc/${pid}/mountinfo`, "utf8");
-      return dataDirs.some((dir) => places.includes(dir));
+      return dataDirs.some((dir) => places.replace(join(dir, "redis"), "").includes(dir));
     } catch {
       // It is not a process, or no longer one.
       return false;
