@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { BLOWS, startCluster } from "./cluster.js";
-import { nameOf, schedulesOf } from "./schedule.js";
+import { BOUNDARIES, nameOf, schedulesOf } from "./schedule.js";
 import { trial } from "./trial.js";
 
 const MAX_RECOVERY_MS = 30_000;
@@ -45,7 +45,9 @@ try {
       return { blow, struck, ...(times.length > 0 && { "runs taken over": times.length, ...recovery }) };
     }),
   );
-  console.log(`${played.flatMap(({ calls }) => calls).length} model calls.`);
+  const struck = BOUNDARIES.filter((fault) => played.some(({ dealt }) => dealt.has(fault)));
+  console.log(`${struck.length} of the ${BOUNDARIES.length} kills at a step's boundary were dealt.`);
+  console.log(`${played.length} plays, with ${played.flatMap(({ calls }) => calls).length} model calls.`);
   for (const problem of problems) console.log(problem);
   console.log(`Seed ${seed}: ${count} schedules in ${seconds(Date.now() - began)} s, ${problems.length} problems.`);
   if (problems.length > 0) {

@@ -1,9 +1,19 @@
 // What people ask for. Each model answers by what it is shown, so a call that is made again gets the same answer.
 import type { StepName } from "../../schemas/events.js";
 import type { IssueHandle, RepoHandle } from "../support/github/index.js";
-import { type Call, finding, fixed, implemented, planned, reviewed, type Turn } from "../support/models/index.js";
+import {
+  type Call,
+  criticised,
+  finding,
+  fixed,
+  implemented,
+  planned,
+  reviewed,
+  type Turn,
+  taskPlan,
+} from "../support/models/index.js";
 
-export type ModelStep = "plan" | "implement" | "review" | "fix";
+export type ModelStep = "plan" | "implement" | "review" | "fix" | "taskPlan" | "critique";
 
 export interface Scenario {
   weight: number;
@@ -67,6 +77,13 @@ export const SCENARIOS = {
     steps: [...ROUND, "fix"],
     turns: { review, fix },
     begin: onPull(POLITE, "/camus-loop"),
+  },
+  plan: {
+    weight: 1,
+    ends: ["done"],
+    steps: ["draft_plan", "criticise"],
+    turns: { taskPlan: () => taskPlan(), critique: () => criticised() },
+    begin: onIssue("/camus-plan"),
   },
   feature: {
     weight: 2,

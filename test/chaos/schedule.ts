@@ -24,24 +24,43 @@ export interface Schedule {
   faults: Fault[];
 }
 
+const marksOf = ({ steps }: Scenario) => ["claimed", "settled", ...steps];
+
+/** A kill of each kind of process, on each side of each step's end. */
+export const BOUNDARIES = [...new Set(Object.values<Scenario>(SCENARIOS).flatMap(marksOf))].flatMap((mark) =>
+  (["kill runner", "kill web", "kill Redis"] as const).flatMap((blow) =>
+    (["before", "after"] as const).map((when) => ({ kind: "boundary" as const, blow, mark, when })),
+  ),
+);
+
+/** Three schedules in five go through `BOUNDARIES`, until each has had its turn. */
 export function schedulesOf(seed: number, count: number): Schedule[] {
-  const each = Object.entries(SCENARIOS).map(([name, scenario]) => ({
-    weight: scenario.weight,
-    arbitrary: fc.record({ scenario: fc.constant(name as ScenarioName), faults: faultsFor(scenario) }),
-  }));
-  return fc.sample(fc.noBias(fc.oneof(...each)), { seed, numRuns: count });
+  const draw = <T>(arbitrary: fc.Arbitrary<T>, index: number) =>
+    fc.sample(fc.noBias(arbitrary), { seed: seed * 100_003 + index, numRuns: 1 })[0]!;
+  const left = draw(fc.shuffledSubarray(BOUNDARIES, { minLength: BOUNDARIES.length }), -1);
+  return Array.from({ length: count }, (_, index) => {
+    const boundary = index % 5 < 3 ? left.pop() : undefined;
+    const each = Object.entries<Scenario>(SCENARIOS)
+      .filter(([, scenario]) => !boundary || marksOf(scenario).includes(boundary.mark))
+      .map(([name, scenario]) => ({
+        weight: scenario.weight,
+        arbitrary: fc.record({ scenario: fc.constant(name as ScenarioName), faults: faultsFor(scenario, boundary) }),
+      }));
+    return draw(fc.oneof(...each), index);
+  });
 }
 
 /** One blow to a process, and one or two faults of the outside world. */
-function faultsFor({ steps, turns }: Scenario): fc.Arbitrary<Fault[]> {
+function faultsFor(scenario: Scenario, given: Fault | undefined): fc.Arbitrary<Fault[]> {
+  const { steps, turns } = scenario;
   const kind = <Kind extends string>(name: Kind) => fc.constant(name);
-  const blow = fc.constantFrom<Blow>("kill runner", "kill runner", ...BLOWS);
-  const mark = fc.constantFrom("claimed", "settled", ...steps);
+  const blow = fc.constantFrom<Blow>("kill runner", ...BLOWS);
+  const mark = fc.constantFrom(...marksOf(scenario));
   const step = fc.constantFrom(...(Object.keys(turns) as ModelStep[]));
   const nth = fc.integer({ min: 1, max: steps.length > 2 ? 9 : 2 });
   const when = fc.constantFrom("before" as const, "after" as const);
   const inside = fc.oneof(
-    { weight: 3, arbitrary: fc.record({ kind: kind("boundary"), blow, mark, when }) },
+    { weight: 1, arbitrary: fc.record({ kind: kind("boundary"), blow, mark, when }) },
     { weight: 4, arbitrary: fc.record({ kind: kind("mid-step"), blow, step }) },
     { weight: 1, arbitrary: fc.record({ kind: kind("mid-write"), blow, nth }) },
   );
@@ -54,7 +73,7 @@ function faultsFor({ steps, turns }: Scenario): fc.Arbitrary<Fault[]> {
     { weight: 2, arbitrary: fc.record({ kind: kind("model"), step, fault: fc.constantFrom(...MODEL_FAULTS) }) },
   );
   const others = fc.uniqueArray<Fault>(outside, { minLength: 1, maxLength: 2, selector: (fault) => fault.kind });
-  return fc.tuple(inside, others).map(([first, rest]) => [first, ...rest]);
+  return fc.tuple(inside, others).map(([first, rest]) => [given ?? first, ...rest]);
 }
 
 export function nameOf(fault: Fault): string {

@@ -3,10 +3,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import { differences, leakedSecrets, leftovers } from "./audit.js";
 import type { Cluster } from "./cluster.js";
-import { play } from "./play.js";
+import { type Played, play } from "./play.js";
 import type { Schedule } from "./schedule.js";
 
 const AT_ONCE = 24;
+const MAX_PLAYS = 5;
 
 export async function trial(cluster: Cluster, schedules: Schedule[], options: { shareMs?: number; tick?(): void }) {
   const { stage } = cluster;
@@ -14,9 +15,13 @@ export async function trial(cluster: Cluster, schedules: Schedule[], options: { 
   const calm = await Promise.all(names.map((scenario) => play(cluster, { scenario, faults: [] })));
   const problems = await quiet(cluster);
   const limit = pLimit(AT_ONCE);
-  const played = await Promise.all(
-    schedules.map((schedule) => limit(() => play(cluster, schedule, options.shareMs).finally(options.tick))),
-  );
+  // A blow misses if its target is down already, and the schedule is then played again.
+  async function insist(schedule: Schedule, plays: number): Promise<Played[]> {
+    const one = await limit(() => play(cluster, schedule, options.shareMs));
+    const missed = one.faults.some((fault) => fault.kind === "boundary" && !one.dealt.has(fault));
+    return missed && plays > 1 ? [one, ...(await insist(schedule, plays - 1))] : [one];
+  }
+  const played = (await Promise.all(schedules.map((one) => insist(one, MAX_PLAYS).finally(options.tick)))).flat();
   problems.push(...(await quiet(cluster)));
 
   for (const [index, one] of played.entries()) {
