@@ -50,7 +50,7 @@ async function connect(
   { source, log }: Relay,
   dispatcher: Dispatcher,
   signal: AbortSignal,
-): Promise<AsyncIterable<string>> {
+): Promise<AsyncIterable<Buffer>> {
   const options = { headers: { accept: "text/event-stream" }, bodyTimeout: SILENCE_MS, dispatcher, signal };
   const { statusCode, headers, body } = await request(source, options);
   if (statusCode !== 200 || !headers["content-type"]?.includes("text/event-stream")) {
@@ -58,15 +58,16 @@ async function connect(
     throw new Error(`It answered HTTP ${statusCode}, with no stream of events.`);
   }
   log.info("Connected to the webhook relay");
-  return body.setEncoding("utf8");
+  return body;
 }
 
 /** One at a time, which keeps commands in their order. */
-async function forwardAll(stream: AsyncIterable<string>, { target, log }: Relay): Promise<void> {
+async function forwardAll(stream: AsyncIterable<Buffer>, { target, log }: Relay): Promise<void> {
   const arrived: string[] = [];
+  const decoder = new TextDecoder();
   const parser = createParser({ onEvent: ({ data }) => arrived.push(data) });
   for await (const chunk of stream) {
-    parser.feed(chunk);
+    parser.feed(decoder.decode(chunk, { stream: true }));
     for (const data of arrived.splice(0)) {
       const delivery = Delivery.safeParse(parseJson(data));
       if (!delivery.success) continue;
