@@ -1,10 +1,11 @@
-// A real Chromium: the one on the PATH, or the one that CHROMIUM names.
+// A real Chromium: the one that CHROMIUM names, or else the one that `script/bootstrap` found or installed.
 import { execa } from "execa";
 import { type Browser, type BrowserContextOptions, chromium } from "playwright-core";
 import { afterAll, beforeAll } from "vitest";
 
 export async function launchBrowser(): Promise<Browser> {
-  const executablePath = process.env.CHROMIUM ?? (await execa("sh", ["-c", "command -v chromium"])).stdout;
+  const find = () => execa("sh", ["-c", "command -v chromium"], { preferLocal: true });
+  const executablePath = process.env.CHROMIUM || (await find()).stdout;
   return chromium.launch({ executablePath });
 }
 

@@ -20,7 +20,10 @@ export function runCamus(args: string[], env: Env, bin = CAMUS_BIN) {
   return execa(process.execPath, [bin, ...args], { env, extendEnv: false, reject: false });
 }
 
-/** Starts `camus serve` or `camus runner`, and resolves once it takes work. A `wrapper` must `exec` its arguments. */
+/**
+ * Starts `camus serve` or `camus runner`, and resolves once it takes work or asks for set-up.
+ * A `wrapper` must `exec` its arguments.
+ */
 export async function startCamus(args: string[], env: Env, bin = CAMUS_BIN, wrapper: string[] = []) {
   const [program, ...words] = [...wrapper, process.execPath, bin, ...args];
   const child = execa(program!, words, {
@@ -37,7 +40,7 @@ export async function startCamus(args: string[], env: Env, bin = CAMUS_BIN, wrap
       log.push(line);
       const entry = line.startsWith("{") ? JSON.parse(line) : {};
       if (entry.msg === "Listening") port = entry.address.port;
-      if (entry.msg === "Camus is ready") resolve();
+      if (entry.msg === "Camus is ready" || line.startsWith("To set Camus up")) resolve();
     });
     void child.then(() => reject(new Error(`camus ${args[0]} ended:\n${log.join("\n")}`)));
   });

@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
 import { isActive, type Run } from "../../src/loop/run.js";
 import { openStore } from "../../src/store/open.js";
-import { bareEnv, CAMUS_BIN, type Env, runCamus, startCamus } from "./camus.js";
+import { bareEnv, type Env, runCamus, startCamus } from "./camus.js";
 import { type Files, type RepoHandle, startGitHub } from "./github/index.js";
 import { type Roles, startModels } from "./models/index.js";
 
@@ -25,6 +25,8 @@ interface StageOptions {
   github?: Parameters<typeof startGitHub>[0];
   args?: string[];
   wrapper?: string[];
+  /** The `camus` command, if not this checkout's. */
+  bin?: string;
 }
 
 export async function startStage(options: StageOptions = {}) {
@@ -34,7 +36,7 @@ export async function startStage(options: StageOptions = {}) {
   const settings = { CAMUS_DATA_DIR: dataDir, CAMUS_CONCURRENCY: "8", HOST: "127.0.0.1", PORT: "0" };
   const env: Env = { ...bareEnv(dir), ...github.appEnv, ...models.env, ...settings, ...options.env };
   const serve = async () => {
-    const started = await startCamus(options.args ?? ["serve"], env, CAMUS_BIN, options.wrapper);
+    const started = await startCamus(options.args ?? ["serve"], env, options.bin, options.wrapper);
     github.setWebhookUrl(`${started.url}/api/github/webhooks`);
     return started;
   };
@@ -144,7 +146,7 @@ export async function startStage(options: StageOptions = {}) {
       };
     },
 
-    cli: (...args: string[]) => runCamus(args, env),
+    cli: (...args: string[]) => runCamus(args, env, options.bin),
 
     async restart(signal: NodeJS.Signals) {
       await camus.stop(signal);
