@@ -45,7 +45,7 @@ async function publishRun(id: string, deps: Deps): Promise<void> {
     if (error instanceof LeaseLost) return;
     if (error instanceof Later) return queues.alarm("publish", id, alarmTime(error.ms));
     const cause = error instanceof Error ? error.message : String(error);
-    log.warn({ runId: id, cause }, "Publishing failed, and will be tried again");
+    log.warn({ run: id, cause }, "Publishing failed, and will be tried again");
     const failures = await store.notes.add(`publish-failures/${id}`, 1, 2 * LONGEST_BACKOFF_MS);
     await queues.alarm("publish", id, alarmTime(Math.min(250 * 2 ** failures, LONGEST_BACKOFF_MS)));
   }

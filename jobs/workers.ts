@@ -67,7 +67,9 @@ function work<Data>(
     prefix: QUEUE_PREFIX,
     concurrency,
   });
-  worker.on("failed", (job, err) => log.error({ err, queue: queue.name, job: job?.id }, "Job failed"));
+  worker.on("failed", (job, err) => {
+    log.error({ err, queue: queue.name, job: job?.id, run: job?.deduplicationId }, "Job failed");
+  });
   worker.on("error", (err) => log.debug({ err, queue: queue.name }, "Worker error"));
   return worker;
 }

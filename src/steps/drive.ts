@@ -82,7 +82,7 @@ class Driver {
   #start(run: Run, step: StepName): void {
     const controller = new AbortController();
     const log = this.parts.log.child({ step });
-    log.debug("Step started");
+    log.info("Step started");
     const context = {
       ...this.parts,
       log,
