@@ -1,0 +1,79 @@
+// A task with one fix round, beside both yardsticks.
+import assert from "node:assert/strict";
+import type { RepoHandle } from "../test/support/github/index.js";
+import type { Stage } from "../test/support/stage.js";
+import { type Figure, median, ms, times } from "./figures.js";
+import { suite } from "./project.js";
+import { oneFixRound, openIssue, PATIENCE_MS, THINKING, type Think, timeToReadyPull } from "./rig.js";
+import type { serialScript } from "./yardsticks.js";
+
+export type Task = Awaited<ReturnType<typeof runTask>>;
+export type Yardstick = Awaited<ReturnType<typeof serialScript>>;
+
+const THOUGHT_MS = THINKING.plan + THINKING.implement + THINKING.fix + 2 * THINKING.review;
+
+/** The default branch moves on first, so that Camus has seen the repository but never the commit. */
+export async function runTask(stage: Stage, repo: RepoHandle, think: Think) {
+  await repo.commit(repo.defaultBranch, suite(think));
+  const { issue, mark, script } = openIssue(stage, repo, oneFixRound(think));
+  const before = stage.github.requests.length;
+  const total = await timeToReadyPull(stage, repo, () => issue.comment("/camus"));
+  const run = await stage.idle(repo, PATIENCE_MS);
+  assert.deepEqual(
+    run.rounds.map(({ verify }) => verify?.kind),
+    ["green", "green"],
+  );
+  return {
+    total,
+    mark,
+    calls: script.calls,
+    verify: median(
+      run.timeline.filter(({ step }) => step === "verify"),
+      (step) => step.ms,
+    ),
+    requests: stage.github.requests.slice(before).filter((request) => request.repo === repo.fullName),
+  };
+}
+
+export function overFloor(measure: string, tasks: Task[], yardsticks: Yardstick[]): Figure {
+  const [camus, floor] = [median(tasks, ({ total }) => total), median(yardsticks, ({ floor }) => floor)];
+  return {
+    measure: `${measure}: over the floor`,
+    ...ms(camus - floor),
+    beside: { Camus: ms(camus), floor: ms(floor) },
+    samples: tasks.length,
+  };
+}
+
+export function againstSerial(measure: string, tasks: Task[], yardsticks: Yardstick[]): Figure {
+  const [camus, serial] = [median(tasks, ({ total }) => total), median(yardsticks, ({ serial }) => serial)];
+  return {
+    measure: `${measure}: of the serial script's time`,
+    ...times(camus / serial),
+    beside: { Camus: ms(camus), serial: ms(serial) },
+    samples: tasks.length,
+  };
+}
+
+export function outsideThinking(tasks: Task[], yardsticks: Yardstick[]): Figure {
+  const camus = median(tasks, ({ total }) => total) - THOUGHT_MS;
+  const serial = median(yardsticks, ({ serial }) => serial) - THOUGHT_MS - THINKING.classify;
+  const floor = median(yardsticks, ({ floor }) => floor) - THOUGHT_MS;
+  return {
+    measure: "Warm task: of the serial script's time outside thinking",
+    ...times(camus / serial),
+    beside: { Camus: ms(camus), serial: ms(serial), floor: ms(floor) },
+    samples: tasks.length,
+    target: ["at most", 0.2],
+  };
+}
+
+export function verifyOverhead(tasks: Task[], yardsticks: Yardstick[]): Figure {
+  const [camus, bare] = [median(tasks, ({ verify }) => verify), median(yardsticks, ({ verify }) => verify)];
+  return {
+    measure: "Verify: over a bare npm test",
+    ...ms(camus - bare),
+    beside: { Camus: ms(camus), bare: ms(bare) },
+    samples: tasks.length,
+  };
+}
