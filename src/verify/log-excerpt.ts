@@ -13,18 +13,21 @@ const SIGNS = [
 ];
 /** What pnpm and Turborepo put before each line of a workspace member's output. */
 const MEMBER_PREFIX = /^[\w@/.-]+[ :](?:test|lint|build|type)[\w:-]*: /;
-const PASSING = /^\s*(?:[✓✔√] |ok \d|PASS\b|# Subtest)|\.\.\. ok$| PASSED/;
+const PASSING = /^\s*(?:[✓✔√] |ok \d|PASS\b|# Subtest)|\.\.\. ok$|::.* PASSED/;
 const NOISE = /^\s*(?:at |[\w.<> ]{0,60}\()?.{0,80}\(?node:(?:internal|async_hooks)|^\s*at .*\/node_modules\//;
 
 /** The part of a command's output that explains its failure: the first failures in context, and the closing summary. */
 export function logExcerpt(output: string): string {
-  const lines = output
+  const shown = output
     .split("\n")
     .map(asShown)
     .filter((line, index, all) => !NOISE.test(line) && (line !== "" || all[index - 1] !== ""));
-  const whole = lines.join("\n").trim();
+  const whole = shown.join("\n").trim();
   if (whole.length <= EXCERPT_LENGTH) return whole;
 
+  // Passing tests around a failure would crowd out its details, which many runners print last.
+  const lines = shown.filter((line) => !PASSING.test(line.replace(MEMBER_PREFIX, "")));
+  if (lines.join("").trim() === "") return whole.slice(-TAIL_LENGTH).replace(/^\p{Cs}/u, "");
   const kept = new Set<number>();
   let length = 0;
   const keep = (index: number, limit: number): boolean => {
@@ -44,8 +47,7 @@ export function logExcerpt(output: string): string {
   for (const sign of SIGNS) {
     for (const [index, line] of lines.entries()) {
       if (length > EXCERPT_LENGTH - LINE_LENGTH) break;
-      const own = line.replace(MEMBER_PREFIX, "");
-      if (!sign.test(own) || PASSING.test(own)) continue;
+      if (!sign.test(line.replace(MEMBER_PREFIX, ""))) continue;
       for (let near = index - LINES_BEFORE; near <= index + LINES_AFTER && keep(near, EXCERPT_LENGTH); near++);
     }
   }

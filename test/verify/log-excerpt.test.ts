@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { EXCERPT_LENGTH, logExcerpt } from "../../src/verify/log-excerpt.js";
 
-const passes = (count: number) => Array.from({ length: count }, (_, index) => `ok ${index} - reports an error`);
+const passes = (count: number) => Array.from({ length: count }, (_, i) => `ok ${i} - reports an error\n  took ${i} ms`);
 
 it.each([
   "not ok 7 - adds",
@@ -15,6 +15,13 @@ it.each([
   const excerpt = logExcerpt([...passes(3000), failure, "  expected 3", ...passes(3000), "# fail 1"].join("\n"));
   expect(excerpt).toContain(`${failure}\n  expected 3`);
   expect(excerpt).toMatch(/# fail 1$/);
+});
+
+it("spends no room on the passing tests between failures", () => {
+  const ticks = Array(20).fill(`libs/a test:  ✓ ${"greets somebody ".repeat(5)}`);
+  const failures = ["a", "b", "c", "d", "e", "f"].flatMap((name) => [`libs/a test:  × ${name}`, ...ticks]);
+  const details = ["libs/a test: AssertionError: expected 3", ...Array(300).fill("libs/b test: building")];
+  expect(logExcerpt([...failures, ...details].join("\n"))).toMatch(/× a.*× f.*expected 3/s);
 });
 
 it("drops colours, redrawn progress and the runtime's own frames", () => {
