@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Options } from "../../schemas/command.js";
-import { ModelName, Policy, Rounds, Scope } from "../../schemas/config.js";
+import { asTyped, ModelName, Policy, Rounds, Scope } from "../../schemas/config.js";
 import { Effort } from "../../schemas/usage.js";
 import { clip, code } from "../report/safe-text.js";
 import { intendedWord } from "./options-spelling.js";
@@ -29,12 +29,12 @@ interface Rule {
 const PATH = "a path inside the repository";
 const RULES = new Map<string, Rule>([
   ["rounds", { key: "rounds", expects: "a whole number from 1 to 10", read: readRounds }],
-  ["policy", choice("policy", Policy.options)],
+  ["policy", choice("policy", Policy)],
   ["model", { key: "model", expects: "a model's name", read: readModel }],
   ["skip-plan", flag("skipPlan")],
   ["reviewer-model", { key: "reviewerModel", expects: "a model's name", read: readModel }],
-  ["effort", choice("effort", Effort.options)],
-  ["scope", choice("scope", Scope.options)],
+  ["effort", choice("effort", Effort)],
+  ["scope", choice("scope", Scope)],
   ["verify", { key: "verify", expects: "a command in quotes", read: readShellCommand }],
   ["path", { key: "path", expects: PATH, read: readPath }],
   ["plan", { key: "plan", expects: PATH, read: (value) => (value === "" ? "" : readPath(value)) }],
@@ -80,11 +80,11 @@ function flag(key: keyof Settings): Rule {
   return { key, expects: "no value", read: (value) => (value === "" ? true : undefined) };
 }
 
-function choice(key: keyof Settings, values: string[]): Rule {
+function choice(key: keyof Settings, values: typeof Policy | typeof Effort | typeof Scope): Rule {
   return {
     key,
-    expects: `one of ${values.map(code).join(", ")}`,
-    read: (value) => values.find((known) => known === value.toLowerCase().replaceAll("-", "_")),
+    expects: `one of ${values.options.map(code).join(", ")}`,
+    read: (value) => asTyped(values).safeParse(value).data,
   };
 }
 
@@ -92,9 +92,8 @@ function readRounds(value: string): number | undefined {
   return /^\d+$/.test(value) ? Rounds.safeParse(Number(value)).data : undefined;
 }
 
-/** A bare alias such as `Opus` has no case; a full name may have one. */
 function readModel(value: string): string | undefined {
-  return ModelName.safeParse(/^[a-z]+$|^(gpt|claude)-/i.test(value) ? value.toLowerCase() : value).data;
+  return ModelName.safeParse(value).data;
 }
 
 /** Undoes a phone's typography, which no shell reads. */

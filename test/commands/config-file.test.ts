@@ -34,6 +34,10 @@ describe("files that work", () => {
       "env: { PYTHON: 3.10, MODE: 0755, CI: true, BLANK: }",
       { env: { PYTHON: "3.10", MODE: "0755", CI: true, BLANK: "" } },
     ],
+    [
+      "block_on: p1\npolicy: Ask-On-Major\nmaker: { model: Opus }\nreviewer: { effort: HIGH }",
+      { block_on: "P1", policy: "ask_on_major", maker: { model: "opus" }, reviewer: { effort: "high" } },
+    ],
     ["verify: None", { verify: "none" }],
     ["setup: &make make\nverify: *make", { setup: "make", verify: "make" }],
   ])("reads %j", (text, settings) => {
@@ -54,7 +58,7 @@ describe("files that do not", () => {
     ["rounds: three", 'Line 1: rounds must be a number, but is "three".'],
     ["rounds: 11", "rounds must be at most 10, but is 11."],
     ["proof: yes", "proof must be true or false"],
-    ["block_on: p1", "block_on must be one of P0, P1, P2"],
+    ["block_on: P3", "block_on must be one of P0, P1, P2"],
     ["gate: false", 'gate must be lines of the form "key: value"'],
     ["verify:\n  - make\n  - echo a: b", "verify must be a command or a list of commands"],
     ["verify: []", "verify needs a value"],
