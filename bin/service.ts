@@ -85,13 +85,13 @@ async function openGitHub(settings: Settings): Promise<GitHubApp> {
 }
 
 function runnerParts(parts: IntakeParts, { sandbox, ...tools }: Tools, settings: Settings): RunnerParts {
-  const { dataDir, env } = settings;
+  const { dataDir, env, CAMUS_MODEL_SILENCE_SECONDS: silenceSeconds } = settings;
   const accounts = { anthropic: accountOf(settings, "claude"), openai: accountOf(settings, "codex") };
   return {
     ...parts,
     ...tools,
     dataDir,
-    agents: new Agents({ sandbox, dataDir, env, ...accounts }),
+    agents: new Agents({ sandbox, dataDir, env, ...accounts, silenceMs: silenceSeconds && silenceSeconds * 1_000 }),
     ceilings: ceilingsOf(settings),
   };
 }

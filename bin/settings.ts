@@ -41,6 +41,7 @@ const Variables = z.object({
   CAMUS_CONCURRENCY: whole(1, 256),
   CAMUS_MAX_RUN_TOKENS: whole(1),
   CAMUS_MAX_DAY_TOKENS: whole(1),
+  CAMUS_MODEL_SILENCE_SECONDS: whole(1, 3_600),
   CAMUS_TOOLCHAINS: Text,
   CAMUS_STUDIO_TOKEN: Text,
 });

@@ -51,7 +51,8 @@ describe.concurrent("the choice of model and effort", () => {
       { review: [about("The name is run as code", 0), reviewed()], fix: anyFix },
       configured("maker: { model: opus }", "reviewer: { effort: low }"),
     );
-    expect(await say("/camus-loop --model haiku")).toBe("done");
+    expect(await say("/camus-loop --model haiku --reviewer-model gpt-5.4")).toBe("done");
+    expect(script.callsOf("review").map(({ model }) => model)).toEqual(["gpt-5.4", "gpt-5.4"]);
     expect(ranks(script)).toBe("low haiku low");
   });
 });
@@ -73,6 +74,35 @@ describe.concurrent("the fixer's reply", () => {
       prompt: expect.stringContaining("F1 needs a reason"),
     });
     expect(await repo.file(head(), "index.js")).toContain("Hi");
+  });
+
+  it("closes nothing by a dispute, until the next review withdraws the finding on the same commit", async () => {
+    const { repo, say, roles, checks, head, posted } = await onPull(stage, greeting("Yo"), {
+      review: [about("One"), reviewed({ rulings: [{ finding: "F1", status: "withdrawn" }] })],
+      fix: fixed({}, [{ finding: "F1", status: "disputed", notes: "Every caller passes a name." }]),
+    });
+    const theirs = head();
+    expect(await say("/camus-loop")).toBe("done");
+    expect([roles(), head(), checks()]).toEqual(["review fix review", theirs, GREEN]);
+    expect(posted()[0]).toContain("withdrawn in round 2; Claude disputed it");
+    expect(repo.pulls()[0].threads()).toMatchObject([{ isResolved: true }]);
+  });
+});
+
+describe.concurrent("the maker", () => {
+  it("loses nothing by committing against its orders, or by an outage in mid-turn", async () => {
+    const commit = "git add -A && git -c user.name=A -c user.email=a@example.com commit -m Mine";
+    const { repo, say, head, roles } = await onIssue(stage, {
+      implement: [
+        { ...implement, fault: "cut" },
+        { ...implemented({ "notes.md": "Notes\n" }, { summary: "Greet politely" }), run: [commit] },
+      ],
+    });
+    expect(await say(START)).toBe("done");
+    expect(roles()).toBe("implement implement review");
+    expect(await repo.log(`main..${head()}`)).toMatchObject([{ message: expect.stringMatching(/^Greet politely/) }]);
+    expect(await repo.file(head(), "index.js")).toContain("Good day");
+    expect(await repo.file(head(), "notes.md")).toBe("Notes\n");
   });
 });
 
@@ -129,12 +159,18 @@ describe.concurrent("a reviewer that gives no review", () => {
     expect(checks()["Camus review"]).toBe("action_required");
   });
 
-  it("closes nothing by silence, and uses no round by a reply that breaks off", async () => {
+  it("closes nothing by silence, and uses no round by a reply that breaks off or a blind reading", async () => {
     const { say, roles } = await onPull(stage, greeting("Yo"), {
-      review: [{ fault: "cut" }, about("One"), reviewed({ rulings: [] }), reviewed()],
+      review: [
+        { fault: "cut" },
+        { ...reviewed(), run: ["ls"], workdir: "/missing" },
+        about("One"),
+        reviewed({ rulings: [] }),
+        reviewed(),
+      ],
       fix: anyFix,
     });
     expect(await say("/camus-loop --rounds 2")).toBe("done");
-    expect(roles()).toBe("review review fix review review");
+    expect(roles()).toBe("review review review fix review review");
   });
 });

@@ -9,7 +9,14 @@ import { useStage } from "../support/use-stage.js";
 
 /** The one place where a test can change what a check sees between two of its runs. */
 const shared = mkdtempSync(join(tmpdir(), "camus-shared-"));
-const stage = useStage({ env: { CAMUS_TOOLCHAINS: shared, CAMUS_STUDIO_TOKEN: "dummy-studio-token-0123456789" } });
+const stage = useStage({
+  env: {
+    CAMUS_TOOLCHAINS: shared,
+    CAMUS_STUDIO_TOKEN: "dummy-studio-token-0123456789",
+    CAMUS_CONCURRENCY: "1",
+    CAMUS_MAX_RUN_TOKENS: "200000",
+  },
+});
 const implement = implemented(greeting("Good day"));
 afterAll(() => rmSync(shared, { recursive: true }));
 
@@ -37,6 +44,15 @@ it("shows no key, token or Redis socket to an agent, an install or a check", asy
 
   const shown = [...stage.camus.log, ...posted(), ...script.calls.map(({ text }) => text)].join("\n");
   expect([...secrets, ...stage.github.tokens()].filter((secret) => shown.includes(secret!))).toEqual([]);
+});
+
+it("holds any repository to its ceiling on tokens, and gives a waiting run's only slot to the next", async () => {
+  const costly = await onIssue(stage, { implement: { ...implement, usage: { input: 250_000 } } });
+  expect(await costly.say(START)).toBe("needs_decision: budget");
+  expect(costly.lastSaid()).toMatch(/200,000 tokens.*`CAMUS_MAX_RUN_TOKENS`/s);
+
+  expect(await (await onIssue(stage)).say(START)).toBe("no_changes");
+  expect(await costly.outcome()).toBe("needs_decision: budget");
 });
 
 it("reruns a failed check once when nothing else blocks, and reports a pass as flaky", async () => {
