@@ -33,6 +33,8 @@ export function anchor(
 }
 
 function hunkRanges(patch: string): [number, number][] {
+  // GitHub calls such a file binary, and shows no line of it.
+  if (patch.includes("\0")) return [];
   return [...patch.matchAll(NEW_SIDE)]
     .map(([, start, count = "1"]): [number, number] => [Number(start), Number(start) + Number(count) - 1])
     .filter(([first, last]) => first <= last);
