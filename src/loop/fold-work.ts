@@ -111,7 +111,9 @@ function implemented(run: Run, event: EventOf<"implemented">): Change {
 
 function reviewed(run: Run, round: Round, { review, session }: EventOf<"reviewed">): Change {
   const ledger = applyReview(run.ledger, review.reply, round.number, round.commit.sha);
-  return { ...withLedger(run, ledger, { review }), reviewerSession: session, inSync: false };
+  // One that this review raises again is its own.
+  const setAside = run.setAside.filter((id) => ledger.some((one) => one.id === id && run.ledger.includes(one)));
+  return { ...withLedger(run, ledger, { review }), setAside, reviewerSession: session, inSync: false };
 }
 
 function fixed(run: Run, round: Round, event: EventOf<"fixed">): Change {

@@ -130,6 +130,8 @@ export interface Run extends Request {
   /** The maker's answers to the review threads of `/camus fix`. */
   threadAnswers: FixResponse[];
 
+  /** Findings about code that a plan loop took over. They wait for a review of code. */
+  setAside: string[];
   rounds: Round[];
   /** The lowest the round cap may be, after `refine` and the like. */
   granted: number;
@@ -194,6 +196,10 @@ export function newRun(request: Request, at: number): Run {
     summary: "",
     decisions: [],
     threadAnswers: [],
+    setAside:
+      request.kind === "plan_loop"
+        ? request.ledger.filter(({ path }) => path !== request.planPath).map(({ id }) => id)
+        : [],
     rounds: [],
     granted: 0,
     refinedAt: 0,

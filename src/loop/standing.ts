@@ -9,7 +9,7 @@ export type VerifyState = "off" | "unknown" | "green" | "red" | "inconclusive";
 
 /** Whether an open finding is grave enough to block. The guard's always are, where checks run. */
 export function isBlocking(run: Run, finding: Finding): boolean {
-  if (finding.status !== "open") return false;
+  if (finding.status !== "open" || run.setAside.includes(finding.id)) return false;
   return finding.source === "guard" ? verifies(run) : finding.priority <= mildestBlocking(run);
 }
 

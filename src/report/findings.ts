@@ -64,7 +64,7 @@ export function waivers(findings: Finding[]): string {
 }
 
 function isNit(run: Run, finding: Finding): boolean {
-  return finding.status === "open" && !isBlocking(run, finding);
+  return finding.status === "open" && !isBlocking(run, finding) && !run.setAside.includes(finding.id);
 }
 
 function said(who: string, text: string): string {

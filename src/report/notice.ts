@@ -74,7 +74,8 @@ function ending(run: Run): string {
   if (run.status === "no_changes" || !round) {
     return blocks("The run ended with nothing to push.", quoted(prose(run.summary, 4_000)));
   }
-  const where = run.pull === null || run.pull === run.number ? "This pull request" : `#${run.pull}`;
+  const pull = run.pull === null || run.pull === run.number ? "This pull request" : `#${run.pull}`;
+  const where = run.kind === "plan_loop" ? "The plan" : pull;
   const after = reviewedRounds(run) > 1 ? `, after ${count(reviewedRounds(run), "round")}` : "";
   return blocks(
     `${where} is ready for you at ${commitLink(run, round.commit.sha)}${after}.`,
