@@ -109,6 +109,8 @@ export const Request = z.object({
   ledger: z.array(Finding),
   /** The pull request's last reviewed commit, before this run. */
   lastReviewed: z.string().nullable().default(null),
+  /** Whether an earlier run's `Camus review` of `head`, against this base, still speaks for it. */
+  headJudged: z.boolean().optional(),
   baseBranch: z.string(),
   /** The branch to push to. New work takes a numbered name beside it if this one is taken. */
   branch: z.string(),

@@ -1,7 +1,12 @@
 import { z } from "zod";
 
 /** Why something could not be done, and what a maintainer can do about it. Both are plain text. */
-export const Trouble = z.object({ cause: z.string(), remedy: z.string() });
+export const Trouble = z.object({
+  cause: z.string(),
+  remedy: z.string(),
+  /** A few words for a headline, where those of the stop's reason would mislead. */
+  gist: z.string().optional(),
+});
 export type Trouble = z.infer<typeof Trouble>;
 
 export const CheckResult = z.object({

@@ -37,17 +37,18 @@ export async function changedPaths(client: Octokit, repo: Repo, number: number):
   return files.filter(({ status }) => status !== "removed").map(({ filename }) => filename);
 }
 
-/** Who pushed to a fork's branch after a time, by GitHub's clock; null stands for someone unknown. */
+/** Who pushed to the head's branch after a time, by GitHub's clock; null stands for someone unknown. */
 export async function pushersSince(
   client: Octokit,
-  { fork, branch, pushedAt }: Pull,
+  source: Pick<Repo, "owner" | "name">,
+  { branch, pushedAt }: Pull,
   time: string,
 ): Promise<(string | null)[]> {
   const isLater = (when: string | null): boolean => when !== null && Date.parse(when) > Date.parse(time);
-  if (!fork?.name) return [];
+  if (!source.name) return [];
   try {
     const { data } = await client.rest.repos.listActivities({
-      ...at(fork),
+      ...at(source),
       ref: `refs/heads/${branch}`,
       per_page: 100,
     });

@@ -6,11 +6,11 @@ import { readPull } from "../github/pulls.js";
 import { branchHead } from "../loop/coverage.js";
 import { isOver, type Run } from "../loop/run.js";
 import { controlReply, problemReply, refusedControlReply } from "../report/replies.js";
-import { pullsAt } from "../store/heads.js";
+import { groupAt, pullsAt } from "../store/heads.js";
 import { admit, reply } from "./comment.js";
 import { applyControl } from "./control.js";
 import { answerOf, type Desk } from "./desk.js";
-import { gate, onMergeGroup } from "./gate.js";
+import { gate, lastPullOf, onMergeGroup } from "./gate.js";
 import { readPullThread } from "./thread.js";
 
 const BUTTONS = new Map<string, Control>([
@@ -24,11 +24,14 @@ export async function onCheck(desk: Desk, notice: NoticeOf<"check">): Promise<vo
   const { commit, externalId, sender } = notice;
   const named = externalId === null ? null : await store.journal.load(externalId);
   const owner = named?.repo.id === desk.repo.id ? named : null;
+  const group = owner && !owner.mergeGroup ? null : await groupAt(store, desk.repo.id, commit);
+  if (group) {
+    if (await admit(desk, sender, lastPullOf(group))) await onMergeGroup(desk, { ...group, change: "requested" });
+    return;
+  }
   // The checks of a fork name no pull request.
   const number = owner?.pull ?? owner?.number ?? notice.pulls[0] ?? (await pullsAt(store, desk.repo.id, commit)).at(-1);
   if (!number || !(await admit(desk, sender, number))) return;
-  if (owner?.mergeGroup)
-    return onMergeGroup(desk, { change: "requested", head: commit, ref: owner.branch, baseBranch: owner.baseBranch });
 
   const answer = await answerOf(press(desk, notice, number, owner));
   if (answer) await reply(desk, number, answer);

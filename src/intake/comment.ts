@@ -4,9 +4,8 @@ import type { Comment, NoticeOf, Sender, Subject } from "../../schemas/notice.js
 import { parseCommand } from "../commands/parse-command.js";
 import { acknowledge } from "../github/issues.js";
 import { type Pull, readPull } from "../github/pulls.js";
-import { passedAt } from "../loop/coverage.js";
+import { branchHead, passedAt } from "../loop/coverage.js";
 import { isOver, type Run } from "../loop/run.js";
-import { publishedHead } from "../loop/standing.js";
 import {
   controlReply,
   helpReply,
@@ -32,6 +31,9 @@ interface Occasion {
   sender: Sender;
   comment: Comment | null;
 }
+
+/** Controls after which work goes on at the head, and which so vouch for it as a trigger does. */
+const SETS_GOING = new Set<Control["name"]>(["accept", "refine", "retry", "resume", "push"]);
 
 export async function onComment(desk: Desk, notice: NoticeOf<"comment">): Promise<void> {
   const command = parseCommand(notice.comment.body);
@@ -105,6 +107,7 @@ async function carryOut(desk: Desk, { subject, sender, comment }: Occasion, comm
   }
 
   const { control, task } = command;
+  if (pull?.fork && SETS_GOING.has(control.name)) await bindToHead(desk, pull, comment);
   if (control.name === "override" && (await overrideAfresh(desk, pull, thread, { control, by, comment }))) return null;
   const run = control.name === "dismiss" || control.name === "override" ? thread.work : thread.current;
   if (!run) return refusedControlReply(null, control.name, "Camus has no run here.");
@@ -129,9 +132,9 @@ async function overrideAfresh(
   { control, by, comment }: { control: Extract<Control, { name: "override" }>; by: string; comment: Comment | null },
 ): Promise<boolean> {
   if (!pull) throw Refusal.because("An override passes one commit of a pull request.", "Write it there.");
-  await bindToHead(desk, pull, comment);
+  await bindToHead(desk, pull, comment, "nobody");
   const { work } = thread;
-  const atHead = work !== null && (publishedHead(work) ?? work.head) === pull.head;
+  const atHead = work !== null && branchHead(work) === pull.head && (work.tip?.sha ?? null) === work.published;
   if (work && !isOver(work.status) && (atHead || work.kind !== "gate")) {
     if (atHead && work.kind !== "plan_loop") return false;
     throw Refusal.because("A loop is still working on this pull request.", "Let it finish, or cancel it, first.");

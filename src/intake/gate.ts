@@ -6,13 +6,14 @@ import { type Pull, readPull } from "../github/pulls.js";
 import { branchHead, passedAt } from "../loop/coverage.js";
 import { isActive, isOver, type Run } from "../loop/run.js";
 import { configReply } from "../report/replies.js";
-import { noteHead } from "../store/heads.js";
+import { type MergeGroup, noteGroup, noteHead, pullsAt, reviewOf } from "../store/heads.js";
 import { NO_ASKING } from "./brief.js";
 import { amend, cancel, type Desk, Overtaken, Refusal } from "./desk.js";
 import { pullBrief } from "./pull-trigger.js";
 import { onPull, readPullThread, readThread, startRun, type Thread } from "./thread.js";
 
 const ASK_FIRST = "This comes from a fork, by someone without write access. A maintainer can comment `/camus review`.";
+const ON_REQUEST = "This commit has no passing review against this base. A maintainer can comment `/camus review`.";
 
 export async function onPullChanged(desk: Desk, notice: NoticeOf<"pull">): Promise<void> {
   // In this order, the head that is read is at least as new as any that the thread knows.
@@ -34,9 +35,17 @@ export async function onPullChanged(desk: Desk, notice: NoticeOf<"pull">): Promi
 
 /** Reviews the head, or blocks it with the reason why not. `asked` says that a maintainer wants it reviewed. */
 export async function gate(desk: Desk, pull: Pull, thread: Thread, asked: boolean): Promise<void> {
-  await noteHead(desk.parts.store, desk.repo.id, pull.head, pull.number);
+  const { store } = desk.parts;
   const config = await gateConfig(desk, pull.head);
-  if (!config || !(config.gate.enabled || asked)) return;
+  if (config && !config.gate.enabled && !asked) {
+    // What was reviewed on request must not pass for another diff.
+    const wasReviewed = (await pullsAt(store, desk.repo.id, pull.head)).length > 0;
+    if (!wasReviewed || (await reviewOf(store, desk.repo.id, pull)) === "passed") return;
+    await noteHead(store, desk.repo.id, pull.head, pull.number);
+    return block(desk, pull.head, "Not reviewed", ON_REQUEST);
+  }
+  await noteHead(store, desk.repo.id, pull.head, pull.number);
+  if (!config) return;
   if (pull.fork && !asked && !(await desk.canWrite(pull.author))) {
     return block(desk, pull.head, "Waiting for a maintainer", ASK_FIRST);
   }
@@ -52,16 +61,17 @@ export async function gate(desk: Desk, pull: Pull, thread: Thread, asked: boolea
 /** Merge groups have threads of their own, numbered below zero. */
 export async function onMergeGroup(
   desk: Desk,
-  notice: Pick<NoticeOf<"merge_group">, "change" | "head" | "ref" | "baseBranch">,
+  notice: MergeGroup & Pick<NoticeOf<"merge_group">, "change">,
 ): Promise<void> {
   const { head, ref, baseBranch } = notice;
-  const number = Number(/\/pr-(\d+)-[^/]*$/.exec(ref)?.[1] ?? 0);
+  const number = lastPullOf(notice);
   const thread = await readThread(desk, -number);
   const { work } = thread;
   if (notice.change === "destroyed") {
     if (work?.head === head) await cancel(desk.parts, work.id, "The group left the merge queue.");
     return;
   }
+  await noteGroup(desk.parts.store, desk.repo.id, notice);
   const config = await gateConfig(desk, head);
   if (!config?.gate.enabled) return;
   const brief = { title: `Merge group for #${number}`, body: "", command: "", comments: [], spot: null, images: [] };
@@ -76,6 +86,10 @@ export async function onMergeGroup(
     mergeGroup: true,
   } as const;
   await startRun(desk, thread, commission, { brief, images: new Map() });
+}
+
+export function lastPullOf({ ref }: MergeGroup): number {
+  return Number(/\/pr-(\d+)-[^/]*$/.exec(ref)?.[1] ?? 0);
 }
 
 /** A waiting decision gives way to a push. Work that is going on, or that only a person may resume, follows it. */

@@ -44,15 +44,24 @@ export function pullBrief(desk: Desk, pull: Pull, { number, work }: Thread, aski
   return number !== pull.number && work ? continueBrief(desk, work, pull, asking) : readBrief(desk, pull, asking);
 }
 
-/** Refuses unless the head is one that the command's author could have seen, or that a maintainer pushed. */
-export async function bindToHead(desk: Desk, pull: Pull, comment: Comment | null): Promise<void> {
+/** Refuses unless the command's author could have seen the head, or it comes from those who `mayPush` since. */
+export async function bindToHead(
+  desk: Desk,
+  pull: Pull,
+  comment: Comment | null,
+  mayPush: "maintainers" | "nobody" = "maintainers",
+): Promise<void> {
   if (!pull.open) throw Refusal.because("This pull request is closed.", "Reopen it, then ask again.");
-  if (!pull.fork || !comment || comment.head === pull.head) return;
-  const pushers = await pushersSince(desk.client, pull, comment.createdAt);
-  const trusted = await Promise.all(pushers.map((login) => login !== null && desk.canWrite({ login, isBot: false })));
+  const follows = mayPush === "maintainers";
+  if ((follows && !pull.fork) || !comment || comment.head === pull.head) return;
+  const pushers = await pushersSince(desk.client, pull.fork ?? desk.repo, pull, comment.createdAt);
+  const trusted = await Promise.all(
+    pushers.map((login) => follows && login !== null && desk.canWrite({ login, isBot: false })),
+  );
   if (trusted.every(Boolean) && (comment.head === null || pushers.length > 0)) return;
+  const who = follows ? "Someone without write access" : "Someone";
   throw Refusal.because(
-    `Someone without write access has pushed since your comment. The head is now ${pull.head.slice(0, 7)}.`,
+    `${who} has pushed since your comment. The head is now ${pull.head.slice(0, 7)}.`,
     "Look at the new commits, then give the command again.",
   );
 }

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import type { Request } from "../../schemas/request.js";
 import type { Pull } from "../github/pulls.js";
-import { lastReviewed } from "../loop/coverage.js";
+import { hasVerdict, lastReviewed } from "../loop/coverage.js";
 import { isOver, type Run } from "../loop/run.js";
 import { inheritedLedger, threadOfPull } from "../loop/threads.js";
 import type { Briefing } from "./brief.js";
@@ -66,6 +66,7 @@ export async function startRun(
     brief,
     ledger: inheritedLedger(previous, pull),
     lastReviewed: previous && pull !== null && previous.pull === pull ? lastReviewed(previous) : null,
+    headJudged: previous !== null && leavesVerdict(previous, commission),
     assignment: { kind: "none" },
     options: {},
     head: null,
@@ -83,6 +84,11 @@ export async function startRun(
   if (!run) throw new Overtaken();
   await announce(parts, run);
   return run;
+}
+
+function leavesVerdict(previous: Run, { kind, pull, head, baseBranch }: Commission): boolean {
+  const sameDiff = previous.pull === pull && previous.baseBranch === baseBranch;
+  return kind !== "gate" && sameDiff && head != null && hasVerdict(previous, head);
 }
 
 function keepsOverride({ override, baseBranch }: Run, next: Commission): boolean {

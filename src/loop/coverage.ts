@@ -8,6 +8,11 @@ export function passedAt(run: Run, head: string): boolean | null {
   return round ? reviewPasses(run, round) : null;
 }
 
+/** Whether that commit has a verdict against the run's base, from this run or from the one before. */
+export function hasVerdict(run: Run, head: string): boolean {
+  return passedAt(run, head) !== null || (run.headJudged === true && head === run.head && run.retargets === 0);
+}
+
 /** The newest commit that the run knows its branch on GitHub to be at, whoever pushed it. */
 export function branchHead(run: Run): string | null {
   return run.movedHead?.head ?? publishedHead(run) ?? run.head;

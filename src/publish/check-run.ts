@@ -2,7 +2,7 @@
 
 import { type Check, type CheckState, isPending } from "../report/checks.js";
 import { marker } from "../report/markup.js";
-import { claimCheck, type Records } from "../store/shown.js";
+import { claimCheck, isClaimed, type Records } from "../store/shown.js";
 import { Later, type Line } from "./line.js";
 import { digest } from "./once.js";
 
@@ -42,12 +42,13 @@ export function recordName({ commit, name }: Pick<Check, "commit" | "name">): st
 export async function showCheck(line: Line, author: Author, check: Check): Promise<void> {
   const record = await settledRecord(line, author, check);
   const { shown } = record;
-  if (shown ? shown.digest === digestOf(check) : check.onlyToReplace) return;
+  const place = `${line.repo.id}/${check.commit}/${check.name}`;
+  if (shown?.digest === digestOf(check)) return;
+  if (!shown && check.onlyToReplace && !(await isClaimed(line.store, place))) return;
   // A check never goes back to the queue.
   if (shown?.state === "in_progress" && check.state === "queued") return;
 
   // Authors take turns, or an older one's request could land after a newer one's.
-  const place = `${line.repo.id}/${check.commit}/${check.name}`;
   const { notes } = line.store;
   if ((await notes.setOnce(`turn/${place}`, author.id, TURN_MS)) !== author.id) throw new Later(200);
   try {

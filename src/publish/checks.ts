@@ -1,5 +1,5 @@
 import type { Blockade } from "../../schemas/jobs.js";
-import { type Check, checksOf, REVIEW_CHECK } from "../report/checks.js";
+import { type Check, checksOf, REVIEW_CHECK, withStandIn } from "../report/checks.js";
 import { runRecordNames, sharedRecords } from "../store/shown.js";
 import { CHECK_RECORDS, closeCheck, recordName, showCheck } from "./check-run.js";
 import { statusUrl } from "./comments.js";
@@ -21,7 +21,7 @@ export async function showChecks(stage: Stage): Promise<void> {
     externalId: run.id,
     detailsUrl: url ?? `${run.repo.htmlUrl}/pull/${run.pull ?? run.number}`,
   };
-  const checks = checksOf(run);
+  const checks = withStandIn(run, checksOf(run));
   const wanted = new Set(checks.map(recordName));
   const orphans = known.filter((name) => !wanted.has(name)).map((name) => name.split("/"));
   const show = async (own: Check): Promise<void> => {

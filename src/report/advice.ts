@@ -42,7 +42,8 @@ const CONTROLS: Record<ControlName, [string, string]> = {
   override: ["REASON", "Pass this commit's review, on the record"],
 };
 
-export function reasonWords(run: Run, { reason }: Stop): string {
+export function reasonWords(run: Run, { reason, trouble }: Stop): string {
+  if (trouble?.gist) return trouble.gist;
   return reason === "round_cap" && !MODES[run.kind].fixes ? "the review found problems" : REASONS[reason];
 }
 

@@ -3,7 +3,7 @@
 import type { Finding } from "../../schemas/finding.js";
 import { agenda } from "../loop/agenda.js";
 import { applicableControls } from "../loop/controls.js";
-import { branchHead, roundsOnThisBase } from "../loop/coverage.js";
+import { branchHead, hasVerdict, roundsOnThisBase } from "../loop/coverage.js";
 import { MODES, verifies } from "../loop/modes.js";
 import { currentRound, isActive, isWaiting, type Round, type Run } from "../loop/run.js";
 import { isJudged, overrideOf, remoteOf, reviewPasses, verifyPasses, verifyState } from "../loop/standing.js";
@@ -31,7 +31,7 @@ export interface Check {
   commit: string;
   state: CheckState;
   actions: { label: string; description: string; identifier: string }[];
-  /** Not worth a check run of its own, but it must take the place of one that the run has shown. */
+  /** Not worth a check run of its own, but it must take the place of any that has been shown on the commit. */
   onlyToReplace: boolean;
   /** All that must be up to date. The rest, such as the token count, is as of the time of writing. */
   facts: unknown;
@@ -71,12 +71,28 @@ export function checksOf(run: Run): Check[] {
 
   const head = branchHead(run);
   if (head === null) return judged;
-  const blank = { result: null, title: "Starting", findings: [], facts: null, summary: () => stateSummary(run) };
-  const owed = owedAtHead(run, head, names).filter((name) => !judged.some((c) => c.commit === head && c.name === name));
-  return [...judged, ...owed.map((name) => check(run, null, head, { ...blank, name }))];
+  const owed = owedAtHead(run, head, names).filter((name) => !includes(judged, head, name));
+  return [...judged, ...owed.map((name) => blank(run, head, name))];
 }
 
-/** A loop stands in for the gate, so a head that it has no verdict on must not be left without a check. */
+/** A loop stands in for the gate. So it lets no other diff's result stand, and does not stop without saying why. */
+export function withStandIn(run: Run, checks: Check[]): Check[] {
+  const head = branchHead(run);
+  if (run.pull === null || head === null || run.kind === "plan" || run.kind === "feature_task") return checks;
+  if (hasVerdict(run, head) || includes(checks, head, REVIEW_CHECK)) return checks;
+  return [...checks, { ...blank(run, head, REVIEW_CHECK), onlyToReplace: !isWaiting(run.status) }];
+}
+
+function includes(checks: Check[], commit: string, name: string): boolean {
+  return checks.some((one) => one.commit === commit && one.name === name);
+}
+
+function blank(run: Run, commit: string, name: string): Check {
+  const axis = { name, result: null, title: "Starting", findings: [], facts: null, summary: () => stateSummary(run) };
+  return check(run, null, commit, axis);
+}
+
+/** The checks of a head that the run has yet to begin a round on. */
 function owedAtHead(run: Run, head: string, names: string[]): string[] {
   if (run.rounds.length === 0 && run.assignment.kind === "none") return names;
   const isNews = run.movedHead !== null || run.retargets > 0 || (head !== run.head && isWaiting(run.status));

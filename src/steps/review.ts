@@ -9,7 +9,7 @@ import { type DiffPart, splitDiff } from "../loop/diff-parts.js";
 import { stopFor } from "../loop/judge.js";
 import { scopeOf } from "../loop/modes.js";
 import { joinReviews } from "../loop/replies.js";
-import type { Run } from "../loop/run.js";
+import { mildestBlocking, type Run } from "../loop/run.js";
 import { blockers } from "../loop/standing.js";
 import { keepsVerdicts, reuse, toVerdict } from "../loop/verdicts.js";
 import { commentableRanges } from "../report/anchor.js";
@@ -35,9 +35,9 @@ export async function review(context: StepContext): Promise<RunEvent[]> {
   const about = { type: "reviewed", commit: run.tip.sha, base: run.base.sha } as const;
 
   const key = keepsVerdicts(run) ? verdictKey(run, changes) : null;
-  const stored = key && (await store.notes.get(key));
-  const reused = stored ? reuse(run, Verdict.parse(JSON.parse(stored))) : null;
-  if (reused) return [{ ...about, review: { ...reused, commentable: commentableRanges(changes) }, session: null }];
+  const commentable = commentableRanges(changes);
+  const reused = await storedReview(context, key);
+  if (reused) return [{ ...about, review: { ...reused, commentable }, session: null }];
 
   refuseSlowPatterns(changes, run.config.reviewer.ignore);
   const split = splitDiff(changes, { ignore: run.config.reviewer.ignore, maxChars: PART_CHARS, maxParts: MAX_PARTS });
@@ -54,11 +54,26 @@ export async function review(context: StepContext): Promise<RunEvent[]> {
     parts: parts.length,
     files: [...new Set(parts.flatMap(({ files }) => files))],
     leftOut: split.leftOut,
-    commentable: commentableRanges(changes),
+    commentable,
     reusedFrom: null,
   };
+  // The same change may have been reviewed elsewhere meanwhile. A second throw of the dice does not win it a pass.
+  const rival = await storedReview(context, key);
+  if (rival && finds(run, rival) && !finds(run, whole)) {
+    return [{ ...about, review: { ...rival, commentable }, session: null }];
+  }
   if (key) await store.notes.set(key, JSON.stringify(toVerdict(run, whole, run.tip.sha)), VERDICT_KEEP_MS);
   return [{ ...about, review: whole, session: others.length === 0 ? first.session : null }];
+}
+
+async function storedReview({ run, store }: StepContext, key: string | null): Promise<Review | null> {
+  const stored = key && (await store.notes.get(key));
+  return stored ? reuse(run, Verdict.parse(JSON.parse(stored))) : null;
+}
+
+function finds(run: Run, { reply }: Review): boolean {
+  const stands = reply.rulings.some(({ status }) => status === "open");
+  return stands || reply.findings.some(({ priority }) => priority <= mildestBlocking(run));
 }
 
 async function reviewParts(
@@ -111,7 +126,8 @@ async function changesOf(mirror: Mirror, from: string, to: string): Promise<File
 
 function tooLarge(cause: string): Setback {
   const remedy = "Make the change smaller. A maintainer can also pass it with /camus override.";
-  return new Setback({ stop: stopFor("budget", { cause, remedy }) });
+  const trouble = { cause, remedy, gist: "the change is too large to review" };
+  return new Setback({ stop: { ...stopFor("budget", trouble), trouble } });
 }
 
 function verdictKey({ repo, baseBranch, config }: Run, changes: FileChange[]): string {

@@ -1,4 +1,4 @@
-// Which pull requests have had a commit as their head, and how their reviews of it went.
+// Which pull requests or merge group have had a commit as their head, and how their reviews of it went.
 import { passedAt } from "../loop/coverage.js";
 import { isActive } from "../loop/run.js";
 import { threadOfPull } from "../loop/threads.js";
@@ -13,6 +13,20 @@ export interface PullHead {
   head: string;
   branch: string;
   baseBranch: string;
+}
+
+export interface MergeGroup {
+  head: string;
+  ref: string;
+  baseBranch: string;
+}
+
+export function noteGroup({ notes }: Store, repoId: number, { head, ref, baseBranch }: MergeGroup): Promise<void> {
+  return notes.set(`group-at:${repoId}:${head}`, JSON.stringify({ head, ref, baseBranch }), KEEP_MS);
+}
+
+export async function groupAt({ notes }: Store, repoId: number, commit: string): Promise<MergeGroup | null> {
+  return JSON.parse((await notes.get(`group-at:${repoId}:${commit}`)) ?? "null");
 }
 
 export async function noteHead({ redis }: Store, repoId: number, commit: string, pull: number): Promise<void> {

@@ -34,11 +34,20 @@ export function sharedRecords({ notes }: Store, scope: string): Records {
 
 /** Says that a run of this rank reports under the check's name, and whether it is the newest that does. */
 export async function claimCheck({ redis }: Store, check: string, rank: number): Promise<boolean> {
-  const key = keys.note(`${PREFIX}claims/${check}`);
+  const key = claimsKey(check);
   const [, , newer] = await Promise.all([
     redis.zadd(key, rank, rank),
     redis.pexpire(key, SHARED_MS),
     redis.zcount(key, `(${rank}`, "+inf"),
   ]);
   return newer === 0;
+}
+
+/** Whether anyone has reported under the check's name. */
+export async function isClaimed({ redis }: Store, check: string): Promise<boolean> {
+  return (await redis.exists(claimsKey(check))) === 1;
+}
+
+function claimsKey(check: string): string {
+  return keys.note(`${PREFIX}claims/${check}`);
 }
