@@ -43,14 +43,15 @@ async function guide(stage: Stage, clock: Clock) {
 
 async function decide(stage: Stage, clock: Clock) {
   const findings = [finding({ priority: 0 }), finding({ title: "A long name is cut" })];
-  const { repo, issue } = await stage.issue({
-    implement: [{ fault: 400 }, implemented({ "index.js": freshCode() })],
+  const roles = {
+    implement: implemented({ "index.js": freshCode() }),
     review: reviewed({ findings }),
     fix: () => fixed({ "index.js": freshCode() }),
-  });
+  };
+  const { repo, issue } = await stage.issue(roles, { ".github/camus.yml": null });
   issue.comment("/camus --rounds 1");
-  assert.equal((await stage.idle(repo)).status, "failed");
-  for (const words of ["retry", "push", "refine", "dismiss F2 It is meant", "accept"]) {
+  assert.equal((await stage.idle(repo)).stop?.reason, "no_verifier");
+  for (const words of ["retry --verify true", "push", "refine", "dismiss F2 It is meant", "accept"]) {
     await clock.control(issue, words);
     const { controls } = await stage.idle(repo);
     assert.equal(controls.at(-1)?.control.name, words.split(" ")[0]);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { diskUse } from "./cache.js";
 import { Git, NEUTRAL_ATTRIBUTES } from "./git.js";
 import { writeFiles } from "./git-dir.js";
+import { Memo } from "./memo.js";
 import { Mirror } from "./mirror.js";
 import { children, idleMs, type Scratch, touch } from "./scratch.js";
 
@@ -28,6 +29,8 @@ lowSpeedTime = 60
 
 /** The mirrors on disk, one for each repository id. */
 export class MirrorStore {
+  private readonly memo = new Memo();
+
   constructor(
     private readonly dir: string,
     private readonly scratch: Scratch,
@@ -38,7 +41,7 @@ export class MirrorStore {
     const dir = join(this.dir, `${repoId}.git`);
     if (!existsSync(dir)) this.create(dir);
     touch(join(dir, "HEAD"));
-    return new Mirror(repoId, dir, this.hostEnv);
+    return new Mirror(repoId, dir, this.hostEnv, this.memo);
   }
 
   /**

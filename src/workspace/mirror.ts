@@ -3,7 +3,8 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { FileChange } from "../../schemas/change.js";
 import { listChanges, rawChanges, rawPatch } from "./changes.js";
-import { Git, joinRecords, readable, revision } from "./git.js";
+import { Git, joinRecords, readable, revision, splitRecords } from "./git.js";
+import type { Memo } from "./memo.js";
 import { isRefName, type Remote, Transport } from "./transport.js";
 
 export { DiffTooLarge } from "./changes.js";
@@ -34,6 +35,7 @@ export class Mirror {
     readonly repoId: number,
     dir: string,
     hostEnv: NodeJS.ProcessEnv,
+    private readonly memo: Memo,
   ) {
     this.git = new Git(dir);
     this.transport = new Transport(dir, hostEnv);
@@ -67,7 +69,17 @@ export class Mirror {
   }
 
   async treeOf(commit: string): Promise<string> {
-    return this.git.line(["rev-parse", "--verify", `${revision(commit)}^{tree}`]);
+    const args = ["rev-parse", "--verify", `${revision(commit)}^{tree}`];
+    return this.memo.recall(`${this.repoId} tree`, [commit], () => this.git.line(args));
+  }
+
+  /** How many files differ between two trees. Infinity if the mirror lacks one. */
+  distance(from: string, to: string): Promise<number> {
+    return this.memo.recall(`${this.repoId} distance`, [from, to], async () => {
+      const args = ["diff-tree", "-r", "-z", "--name-only", revision(from), revision(to)];
+      const { code, stdout } = await this.git.run(args, { answers: [128] });
+      return code === 0 ? splitRecords(stdout).length : Infinity;
+    });
   }
 
   async mergeBase(a: string, b: string): Promise<string | null> {
@@ -107,12 +119,14 @@ export class Mirror {
   async readFile(commit: string, path: string): Promise<Buffer | null> {
     const inside = path.replace(/^(\.\/)+/, "");
     if (inside.includes("\0") || inside.split("/").includes("..")) return null;
-    const input = `${revision(commit)}:${inside}\0`;
-    const { stdout } = await this.git.run(["cat-file", "-z", "--batch=%(objecttype)"], { input });
-    if (stdout.subarray(0, 5).toString() === "blob\n") return stdout.subarray(5, -1);
-    // Git says "missing" of an unknown commit too, which must not pass for a missing file.
-    await this.treeOf(commit);
-    return null;
+    return this.memo.recall(`${this.repoId} file ${inside}`, [commit], async () => {
+      // Git says "missing" of an unknown commit too, which must not pass for a missing file.
+      const input = `info ${revision(commit)}^{tree}\0contents ${commit}:${inside}\0`;
+      const { stdout } = await this.git.run(["cat-file", "-z", "--batch-command=%(objecttype)"], { input });
+      const kinds = stdout.toString("latin1", 0, 10);
+      if (!kinds.startsWith("tree\n")) throw new Error(`The mirror lacks the commit ${commit}`);
+      return kinds === "tree\nblob\n" ? stdout.subarray(kinds.length, -1) : null;
+    });
   }
 
   async readBlob(id: string): Promise<Buffer> {

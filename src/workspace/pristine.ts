@@ -80,9 +80,7 @@ export class PristineTrees {
     const ready = [tree, ...bases].find((candidate) => cached.includes(candidate));
     if (ready) return ready;
     for (const candidate of cached.slice(0, FULL_TREES_TRIED)) {
-      // The mirror may have pruned a tree that is still cached.
-      const diff = await mirror.git.run(["diff-tree", "-r", "-z", "--name-only", candidate, tree], { answers: [128] });
-      if (diff.code === 0 && splitRecords(diff.stdout).length <= MAX_DELTA_FILES) return candidate;
+      if ((await mirror.distance(candidate, tree)) <= MAX_DELTA_FILES) return candidate;
     }
     return tree;
   }

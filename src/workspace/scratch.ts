@@ -8,11 +8,14 @@ import { ownerLives, ownerName } from "../sandbox/owner.js";
 
 // Overlays and Go's module cache leave folders that their owner may not enter or empty.
 const DELETE = 'for path; do rm -rf -- "$path" || { chmod -R u+rwX -- "$path"; rm -rf -- "$path"; }; done';
+/** A folder is discarded just as the next step begins, which should not wait for a process to start. */
+const DELETE_AFTER_MS = 1_000;
 
 /** Working folders, filed under the process that made them so that a crash leaves nothing for good. */
 export class Scratch {
   private readonly own: string;
   private readonly trash: string;
+  private readonly doomed: string[] = [];
 
   constructor(private readonly root: string) {
     this.own = join(root, "scratch", ownerName());
@@ -34,7 +37,8 @@ export class Scratch {
   /** The path is gone at once; its space comes back in the background. */
   discard(path: string): void {
     const doomed = this.moveToTrash(path);
-    if (doomed) remove([doomed]).unref();
+    if (!doomed || this.doomed.push(doomed) > 1) return;
+    setTimeout(() => remove(this.doomed.splice(0)).unref(), DELETE_AFTER_MS).unref();
   }
 
   /** The working folders of every process. */

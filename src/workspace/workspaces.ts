@@ -1,7 +1,6 @@
 import { join, resolve } from "node:path";
 import type { Sandbox } from "../sandbox/sandbox.js";
 import { Cache, digest } from "./cache.js";
-import { revision } from "./git.js";
 import { Inspector } from "./inspection.js";
 import { copyLayer, extractLayer, type Layer, layerAt } from "./layer.js";
 import type { Mirror } from "./mirror.js";
@@ -88,11 +87,10 @@ export class Workspaces {
 
   private async open(
     mirror: Mirror,
-    wanted: string,
+    commit: string,
     options: { layer?: Layer; keepsHome: boolean },
   ): Promise<WorkingTree> {
-    const ids = await mirror.git.line(["rev-parse", `${revision(wanted)}^{commit}`, `${wanted}^{tree}`]);
-    const [commit = "", tree = ""] = ids.split("\n");
+    const tree = await mirror.treeOf(commit);
     const folder = this.scratch.create();
     try {
       if (options.layer) {

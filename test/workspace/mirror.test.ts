@@ -43,6 +43,12 @@ describe("reading", () => {
     for (const path of ["d", "absent", "../empty", ""]) expect(await mirror.readFile(commits[0], path)).toBeNull();
     await expect(mirror.readFile(UNKNOWN, "empty")).rejects.toThrow();
   });
+
+  it("reads a file that is too large to remember, as often as asked", async () => {
+    const { mirror, commits } = await history("head -c 5000000 /dev/zero > big");
+    const read = async () => (await mirror.readFile(commits[0], "big"))?.length;
+    expect([...(await Promise.all([read(), read()])), await read()]).toEqual([5e6, 5e6, 5e6]);
+  });
 });
 
 describe("changes", () => {
