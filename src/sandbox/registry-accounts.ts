@@ -39,7 +39,10 @@ export interface Account {
 /** Reads CAMUS_REGISTRIES, most specific URL first. No error quotes the text, which holds secrets. */
 export function parseAccounts(text: string): Account[] {
   const entries = z.array(Entry).safeParse(readYaml(text) ?? []);
-  if (!entries.success) throw new Error(`CAMUS_REGISTRIES is not valid:\n${z.prettifyError(entries.error)}`);
+  if (!entries.success) {
+    const problems = entries.error.issues.map(({ path, message }) => `${z.core.toDotPath(path)} ${message}`.trim());
+    throw new Error(`CAMUS_REGISTRIES is not valid: ${problems.join("; ")}.`);
+  }
   return entries.data.map(accountOf).sort((a, b) => b.url.href.length - a.url.href.length);
 }
 

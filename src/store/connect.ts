@@ -4,6 +4,7 @@ import { keys } from "./keys.js";
 /** Raise this, with a migration from the one before, when stored data changes its meaning. */
 export const FORMAT_VERSION = 1;
 export const CONNECTION_NAME = `camus-${process.pid}`;
+const SILENCE_MS = 10_000;
 
 /** Connects to a `redis://` URL or a socket path, or fails at once. Later outages are ridden out. */
 export async function connect(address: string, onError: (error: Error) => void = () => {}): Promise<Redis> {
@@ -19,13 +20,20 @@ export async function connect(address: string, onError: (error: Error) => void =
     firstError ??= error;
     onError(error);
   });
+  // A Redis that is loading its data may take long, but it says so.
+  const giveUp = (): unknown => redis.stream?.bytesRead === 0 && redis.stream.destroy(new Error("it does not answer"));
+  const silence = setTimeout(giveUp, SILENCE_MS);
   try {
     await redis.connect();
   } catch (error) {
     redis.disconnect();
-    const where = address.replace(/\/\/[^/]*@/, "//");
+    const where = address.replace(/\/\/.*@/, "//");
     const cause = firstError ?? error;
-    throw new Error(`Cannot reach Redis at ${where}: ${cause instanceof Error ? cause.message : cause}`, { cause });
+    // With several addresses for one name, the error has a code and no message.
+    const why = cause instanceof Error ? cause.message || (cause as NodeJS.ErrnoException).code : cause;
+    throw new Error(`Cannot reach Redis at ${where} (${why}). Start it, or correct REDIS_URL.`, { cause });
+  } finally {
+    clearTimeout(silence);
   }
 
   await redis.set(keys.format, FORMAT_VERSION, "NX");
