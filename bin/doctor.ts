@@ -9,6 +9,7 @@ import { GitHubApp } from "../src/github/app.js";
 import { count } from "../src/report/markup.js";
 import { redact } from "../src/report/redact.js";
 import { terminal } from "../src/report/safe-text.js";
+import { routeFetch } from "../src/sandbox/outbound.js";
 import { parseAccounts } from "../src/sandbox/registry-accounts.js";
 import { Sandbox } from "../src/sandbox/sandbox.js";
 import { makeDataDir } from "../src/store/secrets.js";
@@ -42,6 +43,7 @@ async function examine(repo: string | undefined): Promise<Report> {
   try {
     settings = readSettings(process.env);
     makeDataDir(settings.dataDir);
+    routeFetch(settings.env);
   } catch (error) {
     const trouble = { cause: (error as Error).message, remedy: "Correct it, and the other checks can run." };
     return { checks: [{ name: "Settings", ...failed(trouble) }], repository: null };

@@ -2,6 +2,7 @@ import { EventEmitter, once } from "node:events";
 import { join } from "node:path";
 import type { Stop } from "../jobs/workers.js";
 import type { IntakeParts } from "../src/intake/desk.js";
+import { routeFetch } from "../src/sandbox/outbound.js";
 import { studioToken, TOKEN_FILE } from "../src/store/secrets.js";
 import { Metrics } from "../src/web/metrics.js";
 import { guardedPages } from "../src/web/pages.js";
@@ -18,6 +19,7 @@ export async function serve({ runner }: { runner: boolean }): Promise<void> {
   const given = readSettings(process.env);
   const isNew = needsSetUp(given, { runner });
   if (!isNew) requireSettings(given, { webhooks: true, runner });
+  routeFetch(given.env);
   const log = openLog(given);
   const token = given.CAMUS_STUDIO_TOKEN ?? studioToken(given.dataDir);
   const server = await listen({ host: given.HOST, port: given.PORT ?? 3000 });

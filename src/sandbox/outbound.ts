@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import type { LookupFunction } from "node:net";
 import { createSecureContext, rootCertificates } from "node:tls";
-import { type Dispatcher, EnvHttpProxyAgent } from "undici";
+import { type Dispatcher, EnvHttpProxyAgent, setGlobalDispatcher } from "undici";
 
 /** A pool of connections that honours the host's proxy and certificate settings. */
 export function openOutbound(env: NodeJS.ProcessEnv, lookup?: LookupFunction): Dispatcher {
-  const extra = [env.NODE_EXTRA_CA_CERTS, env.SSL_CERT_FILE].flatMap((file) => (file ? [readFileSync(file)] : []));
+  const extra = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"].flatMap((name) => readCertificates(name, env[name]));
   const trust = extra.length > 0 ? { secureContext: createSecureContext({ ca: [...rootCertificates, ...extra] }) } : {};
   return new EnvHttpProxyAgent({
     httpProxy: env.http_proxy ?? env.HTTP_PROXY ?? "",
@@ -15,4 +15,17 @@ export function openOutbound(env: NodeJS.ProcessEnv, lookup?: LookupFunction): D
     requestTls: trust,
     proxyTls: trust,
   });
+}
+
+/** GitHub is reached with Node's own `fetch`, which ignores the host's proxy unless it is told. */
+export function routeFetch(env: NodeJS.ProcessEnv): void {
+  setGlobalDispatcher(openOutbound(env));
+}
+
+function readCertificates(variable: string, file: string | undefined): Buffer[] {
+  try {
+    return file ? [readFileSync(file)] : [];
+  } catch (cause) {
+    throw new Error(`Cannot read the certificates in ${file}. Correct ${variable}.`, { cause });
+  }
 }

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { createParser } from "eventsource-parser";
 import type { Logger } from "pino";
-import { type Dispatcher, request } from "undici";
+import { Agent, type Dispatcher, request } from "undici";
 import { z } from "zod";
 import { parseJson } from "../agents/parse-json.js";
 import { openOutbound } from "../sandbox/outbound.js";
@@ -64,6 +64,8 @@ async function connect(
 /** One at a time, which keeps commands in their order. */
 async function forwardAll(stream: AsyncIterable<Buffer>, { target, log }: Relay): Promise<void> {
   const arrived: string[] = [];
+  // Never through the host's proxy.
+  const direct = new Agent();
   const decoder = new TextDecoder();
   const parser = createParser({ onEvent: ({ data }) => arrived.push(data) });
   for await (const chunk of stream) {
@@ -74,6 +76,7 @@ async function forwardAll(stream: AsyncIterable<Buffer>, { target, log }: Relay)
       const { body, ...headers } = delivery.data;
       const answer = await request(target, {
         method: "POST",
+        dispatcher: direct,
         headers: { ...headers, "content-type": "application/json" },
         body: JSON.stringify(body),
       });

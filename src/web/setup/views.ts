@@ -80,7 +80,7 @@ export function installPage(appName: string, installUrl: string): Html {
   return page(
     "Repositories",
     "Choose repositories",
-    html`<p>Camus is running. Install ${appName} on the repositories that it should work in.</p>
+    html`<p>The server is live. Install ${appName} on the repositories that it should work in.</p>
       <div class="actions">
         <a class="button primary" href="${installUrl}">Install on GitHub</a>
         <a class="button" href="/">Open Studio</a>
