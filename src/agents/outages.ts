@@ -1,7 +1,7 @@
 import type { VendorApi, VendorError } from "./vendor-api.js";
 
 export type Fault =
-  "auth" | "credit" | "rate_limit" | "server" | "stream" | "overflow" | "mismatch" | "blind" | "process";
+  "auth" | "credit" | "rate_limit" | "request" | "server" | "stream" | "overflow" | "mismatch" | "blind" | "process";
 
 export interface Outage {
   kind: "outage";
@@ -50,7 +50,7 @@ function diagnose(api: VendorApi, { status, error }: Refusal): [Fault, string, s
     return ["rate_limit", "is limiting the rate of requests", "Wait, or raise the account's rate limits."];
   }
   if (status !== null && status < 500) {
-    return ["server", "refused the request", `Check the model's name, and ${api.urlVariable} on the server.`];
+    return ["request", "refused the request", `Check the model's name, and ${api.urlVariable} on the server.`];
   }
   return ["server", "is failing or overloaded", `Retry once ${api.name} has recovered.`];
 }

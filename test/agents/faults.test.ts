@@ -9,6 +9,7 @@ const OUTAGES: [Turn, object][] = [
     { fault: 429, retryAfter: 60 },
     { fault: "rate_limit", retryAfterMs: 60_000 },
   ],
+  [{ fault: 400 }, { fault: "request" }],
   [{ fault: 500 }, { fault: "server" }],
   [{ fault: "overflow" }, { fault: "overflow" }],
   [{ fault: "cut" }, { fault: "stream", cause: expect.stringContaining("broke off") }],
