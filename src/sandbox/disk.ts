@@ -17,10 +17,13 @@ export function isDiskFull(error: unknown): boolean {
 }
 
 /** Programs report a full disk in their own words or not at all, so the disk itself is asked. */
-export function assertDiskSpace(folder: string): void {
+export function hasDiskSpace(folder: string): boolean {
   const { bavail, blocks, bsize, files, ffree } = statfsSync(folder);
   const reserve = Math.min(Math.max(blocks * bsize * RESERVE.share, RESERVE.least), RESERVE.most);
   // A file system with no fixed number of files reports zero of them.
-  if (bavail * bsize >= reserve && (files === 0 || ffree >= MIN_FREE_FILES)) return;
-  throw new DiskFull();
+  return bavail * bsize >= reserve && (files === 0 || ffree >= MIN_FREE_FILES);
+}
+
+export function assertDiskSpace(folder: string): void {
+  if (!hasDiskSpace(folder)) throw new DiskFull();
 }

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { DiskFull, hasDiskSpace } from "../sandbox/disk.js";
 import { connect } from "./connect.js";
 import { PrivateRedis } from "./private-redis.js";
 import { Store } from "./store.js";
@@ -17,7 +19,8 @@ export async function openStore(
   let closing = false;
   const redis = await connect(redisUrl ?? server?.socket ?? "", (error) => {
     if (closing) return;
-    onError(error);
+    // Redis ends when it cannot write, and cannot log why.
+    onError(server && existsSync(dataDir) && !hasDiskSpace(dataDir) ? new DiskFull() : error);
     server?.ensure().catch(onError);
   });
   const store = new Store(redis);

@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
+import { request as httpRequest } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Agent, request } from "undici";
@@ -8,6 +10,7 @@ import { Gateway, type Halt } from "../../src/agents/gateway.js";
 import { OPENAI } from "../../src/agents/openai-api.js";
 import type { VendorApi } from "../../src/agents/vendor-api.js";
 import { startModels } from "../support/models/index.js";
+import { latch } from "../support/stage.js";
 
 const dataDir = mkdtempSync(join(tmpdir(), "camus-gateway-"));
 const models = await startModels();
@@ -20,23 +23,28 @@ afterAll(async () => {
   rmSync(dataDir, { recursive: true });
 });
 
-async function send(api: VendorApi, path: string, body: object) {
-  const { calls } = models.script("");
+async function open(api: VendorApi, { roles = {}, tokensLeft = 1000 } = {}) {
+  const { calls } = models.script("", roles);
   const halts: Halt[] = [];
   const vendor = api === OPENAI ? "OPENAI" : "ANTHROPIC";
   const account = { key: models.env[`${vendor}_API_KEY`], baseUrl: models.env[`${vendor}_BASE_URL`] };
   const gateway = new Gateway(
     { api, ...account, dispatcher: new Agent(), silenceMs: 30_000 },
-    { model: "m", effort: "high", tokensLeft: async () => 1000 },
+    { model: "m", effort: "high", tokensLeft: async () => tokensLeft },
     (halt) => halts.push(halt),
   );
   const server = await gateway.listen(dataDir);
   onTestFinished(server.close);
   const dispatcher = new Agent({ connect: { socketPath: server.socket } });
-  const reply = await request(`http://localhost${path}`, { method: "POST", body: JSON.stringify(body), dispatcher });
-  await reply.body.dump();
-  return { status: reply.statusCode, forwarded: calls.length, halts };
+  async function post(path: string, body: object) {
+    const reply = await request(`http://localhost${path}`, { method: "POST", body: JSON.stringify(body), dispatcher });
+    await reply.body.dump();
+    return { status: reply.statusCode, forwarded: calls.length, halts };
+  }
+  return { post, socketPath: server.socket };
 }
+
+const send = async (api: VendorApi, path: string, body: object) => (await open(api)).post(path, body);
 
 it.each([
   [ANTHROPIC, MESSAGE],
@@ -67,4 +75,27 @@ it.each([
 it.each([{ model: "smaller" }, { reasoning: { effort: "low" } }])("stops a run that asks for %j", async (change) => {
   const result = await send(OPENAI, OPENAI.path, { ...RESPONSE, ...change });
   expect(result).toMatchObject({ forwarded: 0, halts: [{ fault: "mismatch" }] });
+});
+
+it("forwards nothing once the budget is spent", async () => {
+  const { post } = await open(OPENAI, { tokensLeft: 0 });
+  expect(await post(OPENAI.path, RESPONSE)).toEqual({ status: 403, forwarded: 0, halts: [{ kind: "budget" }] });
+});
+
+it("takes four requests at a time", async () => {
+  const held = latch();
+  const { post } = await open(OPENAI, { roles: { critique: { until: held.opened } } });
+  const five = Array.from({ length: 5 }, () => post(OPENAI.path, RESPONSE));
+  await Promise.race(five).finally(held.open);
+  expect((await Promise.all(five)).map(({ status }) => status).sort()).toEqual([200, 200, 200, 200, 429]);
+});
+
+it("refuses a request over 64 MiB before it reads the body", async () => {
+  const { socketPath } = await open(OPENAI);
+  const headers = { "content-length": 64 * 1024 ** 2 + 1 };
+  const sent = httpRequest({ socketPath, path: OPENAI.path, method: "POST", headers });
+  sent.flushHeaders();
+  const [response] = await once(sent, "response");
+  sent.destroy();
+  expect(response.statusCode).toBe(413);
 });

@@ -88,6 +88,14 @@ describe.concurrent("a repository", () => {
     expect(conclusion()).toBe("success");
   });
 
+  it("is told when a brief is past its limit, and nothing starts", async () => {
+    const { repo, issue } = await stage.issue();
+    for (const letter of "abcdefg") issue.comment(letter.repeat(60_000));
+    issue.comment("/camus");
+    expect(await stage.idle(repo)).toBeUndefined();
+    expect(issue.comments(stage.github.bot)).toMatchObject([{ body: expect.stringContaining("400,000 characters") }]);
+  });
+
   it("cannot stall the runner with a pattern in reviewer.ignore", async () => {
     const config = { ".github/camus.yml": `reviewer: { ignore: ["${"*a".repeat(30)}b"] }\n` };
     const { repo, pull } = await stage.pull({ ["a".repeat(200)]: "text\n" }, {}, config, READY);

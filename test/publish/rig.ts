@@ -63,6 +63,6 @@ export function useRig() {
     }
 
     const sent = (write: boolean) => github.requests.filter((one) => one.repo === repo.fullName && one.write === write);
-    return { github, deps, repo, where, base: repo.head()!, change, start, sent };
+    return { github, socket, deps, repo, where, base: repo.head()!, change, start, sent };
   };
 }
