@@ -34,6 +34,10 @@ export class Policy {
     return (await this.route(url, listed)) !== null;
   }
 
+  isRegistry(url: URL): boolean {
+    return this.configured.has(url.origin);
+  }
+
   routeTo(url: URL): Promise<Route | null> {
     return this.route(url, () => this.inNetwork(url) || this.redirects.has(url.href));
   }
@@ -44,7 +48,7 @@ export class Policy {
 
   private async route(url: URL, listed: () => boolean): Promise<Route | null> {
     const { upstream } = this;
-    if (this.configured.has(url.origin)) {
+    if (this.isRegistry(url)) {
       return { dispatcher: upstream.anywhere, authorization: authorizationFor(url, this.accounts) };
     }
     if (listed() && !(await isPrivateHost(url))) return { dispatcher: upstream.publicOnly };

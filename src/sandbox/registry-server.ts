@@ -45,16 +45,21 @@ export class DownloadServer {
   }
 
   private async tunnel(request: IncomingMessage, socket: Duplex): Promise<void> {
-    const url = new URL(`https://${request.url}`);
+    // Yarn asks for a tunnel even to a registry that speaks plain HTTP.
+    const plain = new URL(`http://${request.url}`);
+    const isPlain = this.policy.isRegistry(onHost(plain));
+    const url = isPlain ? plain : new URL(`https://${request.url}`);
     if (this.tunnels.has(socket) || !(await this.policy.admits(onHost(url)))) {
       socket.end("HTTP/1.1 403 Not allowed by Camus\r\n\r\n", () => socket.destroy());
       return;
     }
     socket.write("HTTP/1.1 200 OK\r\n\r\n");
-    const secure = new TLSSocket(socket, { isServer: true, secureContext: this.authority.contextFor(bareHost(url)) });
-    this.tunnels.set(secure, url.origin);
-    secure.once("close", () => this.tunnels.delete(secure));
-    this.http.emit("connection", secure);
+    const inner = isPlain
+      ? socket
+      : new TLSSocket(socket, { isServer: true, secureContext: this.authority.contextFor(bareHost(url)) });
+    this.tunnels.set(inner, url.origin);
+    inner.once("close", () => this.tunnels.delete(inner));
+    this.http.emit("connection", inner);
   }
 
   private async download(request: IncomingMessage, response: ServerResponse): Promise<void> {

@@ -151,3 +151,11 @@ it.each([
   expect(error.message).toContain(cause);
   expect(error.message).not.toContain("s3cret");
 });
+
+it("tunnels plain HTTP to a registry, for downloads only, and to no other port", async () => {
+  const at = (port: number) => `http://loopback.camus.internal:${port}/tiny`;
+  const asks = [at(mirrorPort), `-X PUT ${at(mirrorPort)}`, at(unlistedPort)];
+  const { stdout, refused } = await inside(asks.map((ask) => `get --proxytunnel ${ask}`).join("\n"));
+  expect([stdout, refused]).toEqual(["200 405 000", [`127.0.0.1:${unlistedPort}`]]);
+  expect(seen).toHaveLength(1);
+});
