@@ -2,7 +2,7 @@
 import type { Reason, Stop } from "../../schemas/events.js";
 import { applicableControls, type ControlName } from "../loop/controls.js";
 import { leaning } from "../loop/judge.js";
-import { MODES } from "../loop/modes.js";
+import { hasP0, MODES } from "../loop/modes.js";
 import { EXTRA_ROUNDS } from "../loop/patience.js";
 import { isWaiting, type Run } from "../loop/run.js";
 import { blockers } from "../loop/standing.js";
@@ -10,7 +10,7 @@ import { atMost, command, listed, table } from "./markup.js";
 
 /** Plain text, to follow a colon. */
 const REASONS: Record<Reason, string> = {
-  deferred: "a choice is not Claude's to make",
+  deferred: "Claude needs your decision",
   verification_changed: "the change weakens the checks",
   oscillating: "a finding came back after it was closed",
   stuck: "Claude and Codex disagree",
@@ -75,7 +75,8 @@ export function advice(run: Run, stop: Stop): string {
       ),
     ) || "what is open";
   const [accept, refine] = [command(run, "accept"), command(run, "refine", "TEXT")];
-  const orAccept = (when: string): string => (controls.includes("accept") ? ` ${when}, ${accept}.` : "");
+  const mayAccept = controls.includes("accept") && !hasP0(blockers(run));
+  const orAccept = (when: string): string => (mayAccept ? ` ${when}, ${accept}.` : "");
   if (!controls.includes("refine")) {
     const loop = "Push a fix, or comment `/camus-loop` to have Claude make one.";
     return stop.reason === "base_red" ? "Repair the base branch, and merge it into this one." : loop;
@@ -93,18 +94,27 @@ export function advice(run: Run, stop: Stop): string {
       return `Read the failure below, and point Claude at the cause with ${refine}.`;
     case "stuck":
       if (!reviewerWavers(run, stop)) return `${refine}, saying how to settle ${ids}. Codex stands by its view.`;
-      return controls.includes("accept")
-        ? `${accept}. Codex has grown less sure of ${ids}, and nothing fails.`
-        : `${refine}. Codex has grown less sure of ${ids}, but the checks have yet to pass.`;
+      return advisedControl(run, stop) === "accept"
+        ? `${accept}. Codex has grown less sure of ${ids}, and nothing else blocks.`
+        : `${refine}. Codex has grown less sure of ${ids}, but ${whyNotAccept(run, stop)}.`;
+    case "no_progress":
+      return `${refine}, saying what approach to take to ${ids}.${orAccept("If you can live with what is open")}`;
     default:
-      return `${refine}, to go on with ${ids}.${orAccept("If you can live with what is open")}`;
+      return `${command(run, "refine")}, for ${EXTRA_ROUNDS} more rounds on ${ids}.${orAccept("If you can live with what is open")}`;
   }
 }
 
 /** The control that the advice, or a trouble's remedy, leads with. */
 export function advisedControl(run: Run, stop: Stop): ControlName {
   if (stop.trouble) return "retry";
-  return reviewerWavers(run, stop) && applicableControls(run).includes("accept") ? "accept" : "refine";
+  return reviewerWavers(run, stop) && whyNotAccept(run, stop) === null ? "accept" : "refine";
+}
+
+/** `accept` waives all that blocks, so it is advised only where the doubt covers all of it. */
+function whyNotAccept(run: Run, stop: Stop): string | null {
+  if (!applicableControls(run).includes("accept")) return "the checks have yet to pass";
+  if (blockers(run).some(({ id }) => !stop.findings.includes(id))) return "other findings block too";
+  return hasP0(blockers(run)) ? "a P0 is too grave to pass on a doubt" : null;
 }
 
 function reviewerWavers(run: Run, stop: Stop): boolean {

@@ -62,6 +62,21 @@ it("shows both sides of a dispute, and advises by the reviewer's confidence", ()
   }
 });
 
+it.each([
+  ["other findings block too", [finding({ title: "The name is logged" })]],
+  ["a P0 is too grave", [finding({ priority: 0, confidence_score: 0.5 })]],
+])("does not advise accepting on a doubt when %s", (why, findings) => {
+  const run = runOf({}, ...round1, dispute, reviewed(findings, [ruling("F1", "open", 0.5)]), settled);
+  expect(notice(run, null)).toContain(`advises:** \`/camus refine TEXT\`. Codex has grown less sure of F1, but ${why}`);
+});
+
+it("shows a short failure unfolded and before the controls, and names the reason", () => {
+  const red = [...begun(), implemented(sha("1")), reviewed(), ...checked("red"), pushed(8)];
+  const base: Step = { type: "baselined", commit: sha("0"), result: { kind: "green", checks: [] } };
+  const text = notice(runOf({ options: { rounds: 1 } }, ...red, base, settled), null);
+  expect(text).toMatch(/advises.*<details open>.*1 failed.*`\/camus cancel`.*Reason: `verify_failed`/s);
+});
+
 it("names a held commit's files, and gives it no check", () => {
   const steps = [...begun(), implemented(sha("1")), reviewed([finding({ priority: 0 })]), ...checked("red")];
   const run = runOf({ options: { rounds: 1 } }, ...steps, halted, settled);
