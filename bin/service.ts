@@ -37,7 +37,8 @@ export async function runService(given: Settings, log: Logger, { runner, complet
   makeDataDir(given.dataDir);
   const tools = runner ? await openTools(given) : null;
   const stopAsked = new Promise<null>((resolve) => {
-    for (const signal of ["SIGTERM", "SIGINT"]) process.once(signal, () => resolve(null));
+    // Not `once`: while a child process runs, execa ends Camus at a signal that has no listener left.
+    for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => resolve(null));
   });
 
   let hasConnected = false;
