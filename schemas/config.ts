@@ -23,21 +23,32 @@ const Commands = z.union([Text, z.array(Text).min(1)]);
 
 /** `.github/camus.yml`. A parsed configuration parses again to itself, so a run can store it. */
 export const Config = z.strictObject({
-  rounds: Rounds.nullable().default(null),
-  policy: asTyped(Policy).default("ask_on_ambiguity"),
-  setup: Commands.nullable().default(null),
-  /** The word `none` turns verification off. */
-  verify: Commands.nullable().default(null),
-  verify_minutes: z.number().positive().max(360).default(30),
-  services: z.array(z.strictObject({ run: Text, port: z.int().min(1024).max(65535) })).default([]),
-  env: z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.union([z.string(), z.number(), z.boolean()])).default({}),
-  network: z.array(Text).default([]),
-  block_on: asTyped(z.enum(["P0", "P1", "P2"])).default("P2"),
-  proof: z.boolean().default(true),
-  commit: z.strictObject({ template: Text.default("{subject}"), signoff: z.boolean().default(false) }).prefault({}),
+  rounds: Rounds.nullable().default(null).describe("The most rounds, for every command."),
+  policy: asTyped(Policy).default("ask_on_ambiguity").describe("When Camus asks before it builds."),
+  setup: Commands.nullable().default(null).describe("Installs dependencies. Detected if absent."),
+  verify: Commands.nullable().default(null).describe("The checks. Detected if absent, and `none` turns them off."),
+  verify_minutes: z.number().positive().max(360).default(30).describe("The time limit for each check."),
+  services: z
+    .array(z.strictObject({ run: Text, port: z.int().min(1024).max(65535) }))
+    .default([])
+    .describe("Started in the sandbox and awaited, for the checks and for Claude."),
+  env: z
+    .record(z.string().regex(/^[A-Za-z_]\w*$/), z.union([z.string(), z.number(), z.boolean()]))
+    .default({})
+    .describe("Variables for the checks and for Claude. Not for secrets."),
+  network: z.array(Text).default([]).describe("Public hosts to download from, besides the package registries."),
+  block_on: asTyped(z.enum(["P0", "P1", "P2"]))
+    .default("P2")
+    .describe("The mildest priority that blocks."),
+  proof: z.boolean().default(true).describe("Run new tests against the base's code."),
+  commit: z
+    .strictObject({ template: Text.default("{subject}"), signoff: z.boolean().default(false) })
+    .prefault({})
+    .describe("Commit messages. The template may use {subject}, {type} and {issue}."),
   maker: z
     .strictObject({ model: ModelName.nullable().default(null), instructions: z.string().default("") })
-    .prefault({}),
+    .prefault({})
+    .describe("Claude, which plans, writes and fixes."),
   reviewer: z
     .strictObject({
       model: ModelName.nullable().default(null),
@@ -47,15 +58,23 @@ export const Config = z.strictObject({
       instructions: z.string().default(""),
       ignore: z.array(Text).default([]),
     })
-    .prefault({}),
-  gate: z.strictObject({ enabled: z.boolean().default(true), verify: z.boolean().default(false) }).prefault({}),
+    .prefault({})
+    .describe("Codex, which reviews."),
+  gate: z
+    .strictObject({ enabled: z.boolean().default(true), verify: z.boolean().default(false) })
+    .prefault({})
+    .describe("The review of every pull request that is not a draft."),
   budget: z
     .strictObject({
       run_tokens: z.int().positive().default(5_000_000),
       minutes: z.number().positive().max(1440).default(120),
       day_tokens: z.int().positive().default(50_000_000),
     })
-    .prefault({}),
-  labels: z.strictObject({ task: Text.default("camus"), feature: Text.default("camus:feat") }).prefault({}),
+    .prefault({})
+    .describe("Limits for each task, and for the repository in a UTC day."),
+  labels: z
+    .strictObject({ task: Text.default("camus"), feature: Text.default("camus:feat") })
+    .prefault({})
+    .describe("The labels that start a run."),
 });
 export type Config = z.infer<typeof Config>;
