@@ -46,7 +46,7 @@ async function tellFeature(parts: RunnerParts, run: Run): Promise<void> {
   if (run.assignment.kind !== "task") return;
   await amend(parts, run.assignment.feature, (feature) => {
     const known = feature.tasks?.find((state) => state.run === run.id);
-    return known && known.version >= run.version ? [] : [newsOf(run)];
+    return known && known.version < run.version && !isOver(feature.status) ? [newsOf(run)] : [];
   });
 }
 

@@ -103,7 +103,9 @@ export async function announce({ queues }: Pick<IntakeParts, "queues">, run: Run
 
 /** A feature can name a task's run that a crash kept from being started. */
 export async function cancelTask(parts: Pick<IntakeParts, "store" | "queues">, id: string, why: string): Promise<void> {
-  if (await parts.store.journal.load(id)) await cancel(parts, id, why);
+  const task = await parts.store.journal.load(id);
+  // Waking one that is over would have it wake its feature, which would come here again.
+  if (task && !isOver(task.status)) await cancel(parts, id, why);
 }
 
 export function cancel(parts: Pick<IntakeParts, "store" | "queues">, id: string, why: string): Promise<Run> {
