@@ -139,6 +139,8 @@ export const RunEvent = z.discriminatedUnion("type", [
   event("retargeted", { baseBranch: z.string() }),
   event("repo_moved", { repo: Repo }),
   event("tasks_replaced", { tasks: z.array(Task), brief: Brief, config: Config, options: Options }),
+  /** In a task's own journal: an edit of the list gave it another number. */
+  event("task_renumbered", { id: z.string() }),
 
   // From the runner.
   event("claimed", {}),

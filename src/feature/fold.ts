@@ -13,6 +13,7 @@ type FeatureEvent = EventOf<
   | "plan_drafted"
   | "plan_criticised"
   | "tasks_replaced"
+  | "task_renumbered"
   | "task_launched"
   | "task_changed"
   | "task_merged"
@@ -33,6 +34,8 @@ export function featureChange(run: Run, event: FeatureEvent): Change {
       return { blueprint: run.blueprint && { ...run.blueprint, critique: event.critique } };
     case "tasks_replaced":
       return replaced(run, event);
+    case "task_renumbered":
+      return renumbered(run, event.id);
     case "task_launched":
       return withTask(run, ({ key }) => key === event.key, { run: event.run, status: "queued" });
     case "task_changed":
@@ -45,6 +48,8 @@ export function featureChange(run: Run, event: FeatureEvent): Change {
         tip: head,
         // Held work from the final loop keeps what is built on it off GitHub too.
         clear: run.clear === run.tip?.sha ? head.sha : run.clear,
+        // The bound is on pushes with no progress between them. A feature can take hours.
+        replays: 0,
         ledger: withWaivers(run.ledger, event.waived),
         guidance: withNotes(run.guidance, event.notes),
       };
@@ -85,6 +90,11 @@ export function taskStates(tasks: Task[], finished: string[]): TaskState[] {
   });
 }
 
+/** The tasks in the list, and before them those that had started when they left it. */
+export function everyTask({ unlisted, tasks }: Run): TaskState[] {
+  return [...unlisted, ...(tasks ?? [])];
+}
+
 export function isFinished({ status }: TaskState): boolean {
   return status === "merged" || status === "skipped" || status === "no_changes";
 }
@@ -99,7 +109,8 @@ export function withTasksSettled(run: Run): Run {
 }
 
 function replaced(run: Run, { tasks, brief, config, options }: EventOf<"tasks_replaced">): Change {
-  const known = new Map(run.tasks?.filter(({ status }) => status !== "cancelled").map((state) => [state.key, state]));
+  const live = run.tasks?.filter(({ status }) => status !== "cancelled") ?? [];
+  const known = new Map([...run.unlisted.filter(isFinished), ...live].map((state) => [state.key, state]));
   const earlier = run.assignment.kind === "tasks" ? run.assignment.finished : [];
   const states = taskStates(tasks, earlier).map((state) => ({ ...(known.get(state.key) ?? state), task: state.task }));
   return {
@@ -107,6 +118,7 @@ function replaced(run: Run, { tasks, brief, config, options }: EventOf<"tasks_re
     config,
     options: { ...run.options, ...options },
     tasks: states,
+    unlisted: everyTask(run).filter((state) => state.run !== null && !states.some(({ run: id }) => id === state.run)),
     generation: run.generation + 1,
     built: run.built && states.every(isFinished),
     ...(isWaiting(run.status) ? { status: "queued", stop: null, clearance: null, baseline: null, declined: null } : {}),
@@ -114,6 +126,15 @@ function replaced(run: Run, { tasks, brief, config, options }: EventOf<"tasks_re
     halt: null,
     outages: {},
     pauseAsked: false,
+  };
+}
+
+/** A task that waits says so again, since the commands in its last comment now name another. */
+function renumbered({ assignment, status, version }: Run, id: string): Change {
+  if (assignment.kind !== "task") return {};
+  return {
+    assignment: { ...assignment, task: { ...assignment.task, id } },
+    ...(isWaiting(status) ? { settledVersion: version + 1 } : {}),
   };
 }
 

@@ -56,6 +56,18 @@ export function checkTasks(tasks: Pick<Task, "id" | "dependsOn">[]): string | nu
   return cycle && `The tasks depend on each other in a cycle: ${cycle.join(" → ")}.`;
 }
 
+/** Some of `all` the tasks. One that needed a task that is gone now needs what that one did, so the order holds. */
+export function withoutGaps(kept: Task[], all: Task[]): Task[] {
+  return kept.map((task) => {
+    const needed = new Set(task.dependsOn);
+    for (const id of needed) {
+      const gone = kept.some((one) => one.id === id) ? undefined : all.find((one) => one.id === id);
+      for (const further of gone?.dependsOn ?? []) needed.add(further);
+    }
+    return { ...task, dependsOn: kept.map(({ id }) => id).filter((id) => needed.has(id)) };
+  });
+}
+
 /** Stays the same while a task asks for the same work, wherever it stands in the list. */
 export function taskKey({ title, spec, issue }: Pick<Task, "title" | "spec"> & Partial<Task>): string {
   const texts = [title, spec].map((text) =>

@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import type { EventOf } from "../../schemas/events.js";
 import { type Note, Request } from "../../schemas/request.js";
+import type { Task } from "../../schemas/task.js";
 import { withWaivers } from "../loop/ledger.js";
 import type { PreparedRun, Run, TaskState } from "../loop/run.js";
 
@@ -34,6 +35,10 @@ export function taskRequest(feature: PreparedRun, { run: id, task, key, notes: s
 export function newsOf({ id, version, status, stop, tip, summary, decisions }: Run): EventOf<"task_changed"> {
   const account = status === "no_changes" ? { summary, decisions } : undefined;
   return { type: "task_changed", run: id, version, status, stop, head: tip?.sha ?? null, account };
+}
+
+export function renumbering({ assignment }: Run, { id }: Task): EventOf<"task_renumbered">[] {
+  return assignment.kind === "task" && assignment.task.id !== id ? [{ type: "task_renumbered", id }] : [];
 }
 
 /** What a merged task leaves to its feature, besides its commits. */

@@ -6,6 +6,7 @@ import { acknowledge } from "../github/issues.js";
 import { type Pull, readPull } from "../github/pulls.js";
 import { branchHead, passedAt } from "../loop/coverage.js";
 import { isOver, type Run } from "../loop/run.js";
+import { taskRuns } from "../report/board.js";
 import {
   controlReply,
   helpReply,
@@ -121,7 +122,7 @@ async function answerQuery(desk: Desk, { current }: Thread, query: Query, task: 
   const run: Run | string | null = current && task !== null ? await taskRun(desk.parts.store, current, task) : current;
   if (typeof run === "string") return problemReply({ cause: run, remedy: "/camus status lists the tasks." });
   if (query === "steer_show" && run) return notesReply(run);
-  return statusReply(run, await desk.parts.store.catalog.some(run?.tasks?.flatMap((state) => state.run ?? []) ?? []));
+  return statusReply(run, await desk.parts.store.catalog.some(run ? taskRuns(run) : []));
 }
 
 /** An override needs no run, and no valid configuration. Returns false if a run that has not ended should take it. */

@@ -3,13 +3,11 @@ import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import type { Subject } from "../../schemas/notice.js";
 import type { Task } from "../../schemas/task.js";
 import { cleanText } from "../commands/clean-text.js";
-import { isFinished } from "../feature/fold.js";
 import { isPlanPath, PLAN_FOLDERS } from "../feature/plan-paths.js";
-import { checkTasks, parseTasks } from "../feature/task-list.js";
+import { checkTasks, parseTasks, withoutGaps } from "../feature/task-list.js";
 import { readComments, readIssue, readSubIssues, type SubIssue } from "../github/issues.js";
 import { listFolder, readFile } from "../github/repository.js";
-import type { Run, TaskState } from "../loop/run.js";
-import { remoteOf } from "../loop/standing.js";
+import type { Run } from "../loop/run.js";
 import { PLAN_MARKER } from "../report/plan.js";
 import { type Desk, Refusal } from "./desk.js";
 import type { Thread } from "./thread.js";
@@ -44,23 +42,16 @@ export async function planFileTasks(desk: Desk, given: string, ref?: string): Pr
   return { path, tasks };
 }
 
-/** The keys of the tasks whose work is already in the pull request, and whether the whole has yet to pass its loop. */
-export async function progressOn(
+/** The features and plan files that have worked on this pull request, oldest first. */
+export async function builtOn(
   { parts: { store } }: Desk,
   thread: Thread,
   pull: { number: number } | null,
-): Promise<{ finished: string[]; owesLoop: boolean }> {
+): Promise<Run[]> {
   const earlier = (await store.catalog.some(thread.ids)).filter(
     (run) => run.pull === pull?.number && (run.kind === "feature" || run.kind === "plan_file"),
   );
-  const runs = (await Promise.all(earlier.map(({ id }) => store.journal.load(id)))).flatMap((run) => run ?? []);
-  // A plan file's tasks have no heads of their own, and are published together.
-  const isPublished = (run: Run, { head }: TaskState): boolean =>
-    head === null ? run.commits.some(({ sha }) => remoteOf(run, sha)) : remoteOf(run, head) !== null;
-  const finished = runs.flatMap((run) =>
-    (run.tasks ?? []).filter((state) => isFinished(state) && (state.status !== "merged" || isPublished(run, state))),
-  );
-  return { finished: finished.map(({ key }) => key), owesLoop: runs.at(-1)?.status === "cancelled" };
+  return (await Promise.all(earlier.map(({ id }) => store.journal.load(id)))).flatMap((run) => run ?? []);
 }
 
 async function onlyPlan({ client, repo }: Desk, ref?: string): Promise<string> {
@@ -78,19 +69,29 @@ async function tasksIn(desk: Desk, markdown: string): Promise<Task[] | null> {
   if (parsed.kind === "invalid") throw Refusal.because(parsed.problem, MEND_THE_LIST);
   if (parsed.kind === "none") return null;
   const tasks: Task[] = [];
-  for (const task of parsed.tasks) tasks.push(await withLinkedIssue(desk, task));
-  return tasks;
+  for (const listed of parsed.tasks) {
+    const task = await withLinkedIssue(desk, listed);
+    if (task) tasks.push(task);
+  }
+  if (tasks.length === 0) throw Refusal.because("Every issue in the list is closed.", MEND_THE_LIST);
+  return withoutGaps(tasks, parsed.tasks);
 }
 
-async function withLinkedIssue({ client, repo }: Desk, task: Task): Promise<Task> {
+/** Null for a bare link to a closed issue, which GitHub shows as done. */
+async function withLinkedIssue({ client, repo }: Desk, task: Task): Promise<Task | null> {
   if (task.issue === null) return task;
   const issue = await readIssue(client, repo, task.issue);
   if (!issue)
     throw Refusal.because(`Task ${task.id} links to issue ${task.issue}, which does not exist.`, MEND_THE_LIST);
+  const isBare = !/\p{L}/u.test(task.title);
+  if (isBare && !issue.open) return null;
+  if (isBare && issue.isPull && task.spec === "") {
+    throw Refusal.because(`Task ${task.id} is only a link to a pull request.`, MEND_THE_LIST);
+  }
   if (issue.isPull) return { ...task, issue: null };
   const title = cleanText(issue.title).text;
   const spec = [task.spec, title, cleanText(issue.body).text].filter(Boolean).join("\n\n");
-  return { ...task, title: /\p{L}/u.test(task.title) ? task.title : title, spec };
+  return { ...task, title: isBare ? title : task.title, spec };
 }
 
 /** In order, unless any has a dependency on another: then the dependencies are all that orders them. */

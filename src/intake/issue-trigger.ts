@@ -2,6 +2,9 @@
 import type { Trigger } from "../../schemas/command.js";
 import type { Config } from "../../schemas/config.js";
 import type { Comment, Subject } from "../../schemas/notice.js";
+import { isFinished } from "../feature/fold.js";
+import { progressOf, unfinishedList } from "../feature/progress.js";
+import { renumbering } from "../feature/task-run.js";
 import { readPull } from "../github/pulls.js";
 import { policyOf } from "../loop/modes.js";
 import { isOver, type Run } from "../loop/run.js";
@@ -10,7 +13,7 @@ import { busyReply } from "../report/replies.js";
 import { type Briefing, readBrief } from "./brief.js";
 import { applyControl } from "./control.js";
 import { amend, cancelTask, type Desk, Refusal } from "./desk.js";
-import { featureTasks, planFileTasks, progressOn } from "./feature-tasks.js";
+import { builtOn, featureTasks, planFileTasks } from "./feature-tasks.js";
 import { type Commission, onPull, readThread, startRun, type Thread } from "./thread.js";
 
 export interface Order {
@@ -50,13 +53,14 @@ export async function triggerOnIssue(desk: Desk, issue: Subject, { trigger, by, 
   const pull = earlier?.open ? earlier : null;
   const commission: Commission = { ...common, ...(pull ? onPull(pull, thread) : fresh), kind: "task", ownPull: true };
   if (verb === "feat") {
-    const progress = await progressOn(desk, thread, pull);
-    const assignment = { kind: "tasks", tasks: await featureTasks(desk, issue), ...progress } as const;
+    const built = await builtOn(desk, thread, pull);
+    const tasks = (await featureTasks(desk, issue)) ?? unfinishedList(built.at(-1));
+    const assignment = { kind: "tasks", tasks, ...progressOf(built) } as const;
     return startRun(desk, thread, { ...commission, kind: "feature", assignment }, briefing);
   }
   if (planFile === null) return startRun(desk, thread, { ...commission, assignment: { kind: "brief" } }, briefing);
   const { path, tasks } = await planFileTasks(desk, planFile, pull?.head);
-  const assignment = { kind: "tasks" as const, tasks, ...(await progressOn(desk, thread, pull)) };
+  const assignment = { kind: "tasks" as const, tasks, ...progressOf(await builtOn(desk, thread, pull)) };
   return startRun(desk, thread, { ...commission, kind: "plan_file", planPath: path, assignment }, briefing);
 }
 
@@ -82,23 +86,22 @@ async function replaceTasks(
   { brief, images }: Briefing,
 ): Promise<Run> {
   const { parts } = desk;
-  const [tasks, config] = await Promise.all([featureTasks(desk, issue), desk.config()]);
+  const [listed, config] = await Promise.all([featureTasks(desk, issue), desk.config()]);
+  const tasks = listed ?? unfinishedList(feature);
   if (!tasks) throw new Refusal(busyReply(feature));
   await Promise.all([...images].map(([name, bytes]) => parts.store.files.put(feature.id, name, bytes)));
   const run = await amend(parts, feature.id, () => [
     { type: "tasks_replaced", tasks, brief, config, options: order.trigger.options },
   ]);
 
-  const kept = new Map(run.tasks?.map((state) => [state.run, state]));
-  for (const { run: id } of feature.tasks ?? []) {
-    const state = kept.get(id);
-    if (id === null) continue;
-    if (!state) await cancelTask(parts, id, "The task is no longer in the list.");
-    else if (state.status === "paused" || state.status === "failed") {
-      const control =
-        state.status === "paused" ? ({ name: "resume" } as const) : ({ name: "retry", options: {} } as const);
-      await applyControl(desk, run, { control, task: state.task.id, by: order.by, via: "comment" });
-    }
+  for (const { run: id } of run.unlisted.filter((state) => !isFinished(state))) {
+    if (id !== null) await cancelTask(parts, id, "The task is no longer in the list.");
+  }
+  for (const { run: id, status, task } of run.tasks?.filter((state) => !isFinished(state)) ?? []) {
+    if (id !== null && (await parts.store.journal.load(id))) await amend(parts, id, (one) => renumbering(one, task));
+    if (status !== "paused" && status !== "failed") continue;
+    const control = status === "paused" ? ({ name: "resume" } as const) : ({ name: "retry", options: {} } as const);
+    await applyControl(desk, run, { control, task: task.id, by: order.by, via: "comment" });
   }
   return run;
 }

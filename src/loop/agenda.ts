@@ -28,7 +28,7 @@ function ownWork(run: Run): Agenda {
 
   const round = currentRound(run);
   const owesLoop = run.assignment.kind === "tasks" && run.assignment.owesLoop;
-  if (run.tip.sha === run.origin && !round && !owesLoop) return resting("no_changes");
+  if (run.tip.sha === run.origin && !round && run.commits.length === 0 && !owesLoop) return resting("no_changes");
   if (run.tip.tree === run.base.tree && run.pull === null && !run.mergeGroup) return resting("no_changes");
   return round?.commit.sha === run.tip.sha ? inRound(run, round) : working("sync");
 }

@@ -148,7 +148,8 @@ function replayed(run: Run, { onto, base, commits, baseBranch = run.baseBranch }
     draft: null,
     declined: null,
   };
-  if (!run.built) return moved;
+  // A feature goes on publishing its tasks as they finish.
+  if (!run.built) return run.kind === "feature" && run.clear === run.tip?.sha ? { ...moved, clear: tip.sha } : moved;
   // Checking again is not the maker's failure, so it costs no round.
   const granted = roundCap(run) + (currentRound(run)?.review ? 1 : 0);
   return { ...moved, granted, ...openRound({ ...run, ...moved }, tip, commits.length > 0 ? run.maker : null) };

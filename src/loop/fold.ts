@@ -65,6 +65,7 @@ function change(run: Run, event: Exclude<RunEvent, { type: "started" }>, at: num
     case "plan_drafted":
     case "plan_criticised":
     case "tasks_replaced":
+    case "task_renumbered":
     case "task_launched":
     case "task_changed":
     case "task_merged":

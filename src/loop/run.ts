@@ -143,6 +143,8 @@ export interface Run extends Request {
   /** A plan of tasks in the making. */
   blueprint: { plan: TaskPlanReply; tasks: Task[]; drafts: number; critique: CritiqueReply | null } | null;
   tasks: TaskState[] | null;
+  /** Tasks that had started when an edit took them off the list. */
+  unlisted: TaskState[];
   /** How often the task list was replaced. */
   generation: number;
 }
@@ -207,6 +209,7 @@ export function newRun(request: Request, at: number): Run {
     carried: null,
     blueprint: null,
     tasks: null,
+    unlisted: [],
     generation: 0,
   };
 }

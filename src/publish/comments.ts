@@ -3,7 +3,7 @@ import { orMissing } from "../github/errors.js";
 import { findingId } from "../loop/ledger.js";
 import { isActive } from "../loop/run.js";
 import { remoteOf } from "../loop/standing.js";
-import { taskRuns } from "../report/board.js";
+import { taskRuns, watchedRuns } from "../report/board.js";
 import { threadAnswer } from "../report/inline.js";
 import { notice } from "../report/notice.js";
 import { statusComment, statusMoment } from "../report/status-comment.js";
@@ -56,15 +56,16 @@ export async function answerThreads({ line, run, records }: Stage): Promise<void
 }
 
 async function showStatus({ line, run, records }: Stage): Promise<void> {
-  const [shown, tasks] = await Promise.all([records.get<Status>("status"), line.store.catalog.some(taskRuns(run))]);
-  const moment = statusMoment(run, tasks);
+  const { catalog } = line.store;
+  const [shown, watched] = await Promise.all([records.get<Status>("status"), catalog.some(watchedRuns(run))]);
+  const moment = statusMoment(run, watched);
   const [news, progress] = [digest(moment.news), digest(moment.progress)];
   const isProgress = shown?.news === news;
   if (isProgress && shown.progress === progress) return;
   const wait = isProgress ? shown.at + PROGRESS_MS - Date.now() : 0;
   if (wait > 0) throw new Later(wait);
 
-  const body = statusComment(run, tasks);
+  const body = statusComment(run, await catalog.some(taskRuns(run)));
   const urgency = isProgress ? "progress" : "detail";
   const remember = (posted: Posted, key: string): Promise<void> =>
     records.set("status", { ...posted, key, news, progress, at: Date.now() });

@@ -1,6 +1,6 @@
 import type { Summary } from "../../schemas/summary.js";
-import { addUsage, weigh } from "../../schemas/usage.js";
-import { isFinished } from "../feature/fold.js";
+import { addUsage, NO_USAGE, type Usage, type Vendor, weigh } from "../../schemas/usage.js";
+import { everyTask, isFinished } from "../feature/fold.js";
 import { isActive, type Run, type TaskState } from "../loop/run.js";
 import { summarise } from "../loop/summary.js";
 import { reasonWords } from "./advice.js";
@@ -25,7 +25,13 @@ const STATES: Record<TaskState["status"], string> = {
 
 /** The ids of the runs whose summaries the board reads. */
 export function taskRuns(run: Run): string[] {
-  return run.tasks?.flatMap((state) => state.run ?? []) ?? [];
+  return everyTask(run).flatMap((state) => state.run ?? []);
+}
+
+/** Those that can make the board worth an edit. While a feature works, this is asked after every step of every task. */
+export function watchedRuns(run: Run): string[] {
+  if (!isActive(run.status)) return taskRuns(run);
+  return run.tasks?.flatMap((state) => (isFinished(state) ? [] : (state.run ?? []))) ?? [];
 }
 
 /** A row for each task of a feature or a plan file. */
@@ -45,13 +51,14 @@ export function board(run: Run, summaries: Summary[]): string {
 }
 
 /** What became of the tasks, in a sentence. */
-export function tally({ tasks }: Run): string {
+export function tally({ tasks, unlisted }: Run): string {
   if (!tasks) return "";
+  const built = [...unlisted, ...tasks].filter(({ status }) => status === "merged").length;
   const idsOf = (wanted: TaskState["status"]): string[] =>
     tasks.filter(({ status }) => status === wanted).map(({ task }) => task.id);
   const [empty, earlier] = [idsOf("no_changes"), idsOf("skipped")];
   return [
-    `${count(idsOf("merged").length, "task")} built${earlier.length > 0 ? `, and ${earlier.length} finished earlier` : ""}.`,
+    `${count(built, "task")} built${earlier.length > 0 ? `, and ${earlier.length} finished earlier` : ""}.`,
     empty.length > 0 ? `${empty.length > 1 ? "Tasks" : "Task"} ${listed(atMost(20, empty))} changed nothing.` : "",
   ]
     .join(" ")
@@ -71,11 +78,18 @@ export function wayOn({ status, tasks }: Run): string {
 }
 
 function totals(run: Run, summaries: Summary[]): string[][] {
-  const sum = (vendor: keyof Run["usage"]): Run["usage"]["claude"] =>
-    summaries.reduce((total, { usage }) => addUsage(total, usage[vendor]), run.usage[vendor]);
+  const sum = (name: string, spenders: Pick<Run, "usage">[]): string[] => {
+    const of = (vendor: Vendor): Usage =>
+      spenders.reduce((total, { usage }) => addUsage(total, usage[vendor]), NO_USAGE);
+    return [name, "", "", "", tokens({ claude: of("claude"), codex: of("codex") }), ""];
+  };
+  const unlisted = summaries.filter(({ id }) => run.unlisted.some((state) => state.run === id));
   const own = [run.blueprint ? "Plan and final loop" : "Final loop", "", ...figures(run, summarise(run))];
-  const all = ["**In all**", "", "", "", tokens({ claude: sum("claude"), codex: sum("codex") }), ""];
-  return run.rounds.length > 0 || run.blueprint ? [own, all] : [all];
+  return [
+    ...(unlisted.length > 0 ? [sum("No longer in the list", unlisted)] : []),
+    ...(run.rounds.length > 0 || run.blueprint ? [own] : []),
+    sum("**In all**", [run, ...summaries]),
+  ];
 }
 
 function stateOf(run: Run, state: TaskState, summary: Summary | undefined, unfinished: Set<string>): string {

@@ -114,8 +114,11 @@ function stopped(run: Run, stop: Stop): Part[] {
 }
 
 function held(run: Run): string {
-  if (!isHeld(run) || run.kind === "feature_task") return "";
   const files = currentRound(run)?.review?.files.map((file) => code(clip(file, 200))) ?? [];
+  if (run.kind === "feature_task" && files.length > 0) {
+    return `The commit reaches GitHub when the task is merged. It touches ${listed(atMost(30, files))}.`;
+  }
+  if (!isHeld(run) || run.kind === "feature_task") return "";
   return `**This commit is held back,** off GitHub and out of CI, because a P0 stands against it. The change touches ${listed(atMost(30, files))}.`;
 }
 

@@ -16,12 +16,11 @@ const CUT = "**The longest task descriptions were cut** to fit GitHub's size lim
 const OUTRANKED =
   "**The issue has a task list of its own,** which a feature takes before any plan. Remove it to have this plan built.";
 
-export function planComment(run: Run, { plan, tasks, critique }: NonNullable<Run["blueprint"]>): string {
+type Blueprint = NonNullable<Run["blueprint"]>;
+
+export function planComment(run: Run, blueprint: Blueprint): string {
+  const { plan, tasks } = blueprint;
   const { list, isCut } = taskList(run, tasks);
-  const caveats = (critique?.issues ?? []).map(({ task, problem, fix }) => {
-    const about = tasks.some(({ id }) => id === task) ? `**Task ${task}:** ` : "";
-    return `${about}${inline(problem, 500)} _Codex suggests:_ ${inline(fix, 500)}`;
-  });
   const next =
     run.kind === "plan"
       ? "Edit this comment if you like, then comment `/camus-feat` to build it."
@@ -32,10 +31,23 @@ export function planComment(run: Run, { plan, tasks, critique }: NonNullable<Run
     ...ranked(2, prose(plan.design, 10_000)),
     ...ranked(3, graph(tasks)),
     ...ranked(0, "## Tasks", list),
-    ...ranked(1, caveats.length > 0 ? blocks("## Caveats", bullets(atMost(20, caveats))) : ""),
+    ...ranked(1, caveats("## Caveats", blueprint)),
     ...ranked(0, "## Next", isCut ? CUT : "", isOutranked ? OUTRANKED : "", next),
   ];
   return fit(parts, MAX_BODY);
+}
+
+/** For the board of a feature that planned itself. An autonomous one shows its plan nowhere else. */
+export function planDigest({ blueprint, tasks }: Run): string {
+  return blueprint && tasks ? blocks(prose(blueprint.plan.design, 6_000), caveats("**Caveats**", blueprint)) : "";
+}
+
+function caveats(heading: string, { tasks, critique }: Blueprint): string {
+  const lines = (critique?.issues ?? []).map(({ task, problem, fix }) => {
+    const about = tasks.some(({ id }) => id === task) ? `**Task ${task}:** ` : "";
+    return `${about}${inline(problem, 500)} _Codex suggests:_ ${inline(fix, 500)}`;
+  });
+  return lines.length > 0 ? blocks(heading, bullets(atMost(20, lines))) : "";
 }
 
 /** No task may be lost to the size limit, so it is the descriptions that shrink. */

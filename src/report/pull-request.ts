@@ -1,5 +1,7 @@
 import type { Decision } from "../../schemas/replies.js";
-import { currentRound, isActive, type Run, reviewedRounds } from "../loop/run.js";
+import { everyTask, isFinished } from "../feature/fold.js";
+import { isDelivered } from "../feature/progress.js";
+import { currentRound, isActive, type Run, reviewedRounds, type TaskState } from "../loop/run.js";
 import { isHeld, remoteOf } from "../loop/standing.js";
 import { axes } from "./evidence.js";
 import { waivers } from "./findings.js";
@@ -18,10 +20,13 @@ export function pullTitle(run: Run): string {
 /** `earlier` are the runs that worked on the same pull request before, oldest first. */
 export function pullBody(run: Run, earlier: Run[] = []): string {
   const runs = [...earlier, run].filter((one) => one === run || one.commits.some(({ sha }) => remoteOf(one, sha)));
-  const tasks = new Map<string, NonNullable<Run["tasks"]>[number]>();
-  for (const state of runs.flatMap((one) => one.tasks ?? [])) {
+  const tasks = new Map<string, TaskState>();
+  // Only finished work is told of, and closes an issue.
+  const told = (one: Run): TaskState[] =>
+    everyTask(one).filter((state) => (one === run ? isFinished(state) : isDelivered(one, state)));
+  for (const state of runs.flatMap(told)) {
     // A task that this run skipped has its account in an earlier one.
-    if (state.account || state.status === "no_changes" || !tasks.has(state.key)) tasks.set(state.key, state);
+    if (state.status !== "skipped" || !tasks.has(state.key)) tasks.set(state.key, state);
   }
   const accounts = [...tasks.values()].flatMap(({ account }) => account ?? []);
   const issues = new Set([run.thread, ...[...tasks.values()].flatMap(({ task }) => task.issue ?? [])]);
@@ -70,7 +75,11 @@ function recap(run: Run): string[] {
   }
   const resolved = run.ledger.filter(({ status }) => status === "resolved").length;
   const fixed = resolved > 0 ? `, and ${count(resolved, "finding")} resolved` : "";
-  const after = `after ${count(reviewedRounds(run), "round")} of review by Codex${fixed}`;
+  const rounds = count(reviewedRounds(run), "round");
+  const after =
+    run.kind === "feature"
+      ? `after Codex reviewed each task, and then the whole in ${rounds}${fixed}`
+      : `after ${rounds} of review by Codex${fixed}`;
   const commit = commitLink(run, round.commit.sha) + (isHeld(run) ? ", which is held back" : "");
   const unfinished = run.status === "cancelled" ? "**Cancelled** before it was finished," : "**Not finished.** Stopped";
   return [

@@ -23,6 +23,7 @@ import {
   shortSha,
   troubleText,
 } from "./markup.js";
+import { planDigest } from "./plan.js";
 import { code, inline, prose } from "./safe-text.js";
 
 export function statusComment(run: Run, tasks: Summary[]): string {
@@ -32,7 +33,7 @@ export function statusComment(run: Run, tasks: Summary[]): string {
     ...ranked(0, `### ${headline(run)}`, subject(run), ...remarks(run)),
     ...ranked(1, board(run, tasks), run.tasks && round ? "The loop over the whole:" : "", roundsTable(run)),
     ...ranked(2, findingsTable(run, run.ledger), proofLine(run)),
-    ...ranked(4, nits(run, run.ledger), folded("Plan", prose(run.plan?.plan ?? "", 8_000))),
+    ...ranked(4, nits(run, run.ledger), folded("Plan", run.plan ? prose(run.plan.plan, 8_000) : planDigest(run))),
     ...ranked(3, folded("Evidence", blocks(round ? blocks(coverage(round), checksTable(round)) : "", commits(run)))),
     ...ranked(0, `<sub>${footer}</sub>`),
   ];

@@ -1,10 +1,14 @@
 import type { Commit, RunEvent } from "../../schemas/events.js";
 import { stopFor } from "../loop/judge.js";
-import { lineSince, unpublished } from "../loop/standing.js";
+import { lineSince, publishedHead, unpublished } from "../loop/standing.js";
+import type { Mirror } from "../workspace/mirror.js";
 import { fetchTips, makeCommit, openMirror, pointAt } from "./commits.js";
+import { messageFor } from "./make.js";
 import { mergeBase } from "./prepare.js";
 import { declined } from "./push.js";
 import { Setback, type StepContext } from "./step.js";
+
+type Draft = Omit<Commit, "tree">;
 
 /** Makes Camus's unpublished commits again on top of the branch's new head. Nobody else's commit is touched. */
 export async function replay(context: StepContext): Promise<RunEvent[]> {
@@ -17,7 +21,8 @@ export async function replay(context: StepContext): Promise<RunEvent[]> {
   const onto = await pointAt(mirror, head);
   const base = await pointAt(mirror, await mergeBase(mirror, baseTip, head));
 
-  const line = new Set(lineSince(run, run.published));
+  const joined = await joinedTasks(context, mirror, head);
+  const line = new Set<Draft>(joined ? [joined, ...lineSince(run, run.clear)] : lineSince(run, run.published));
   // What was merged in from the side stays as it is.
   const commits: Commit[] = unpublished(run, run.tip.sha).filter((commit) => !line.has(commit));
   let tip = onto;
@@ -39,4 +44,14 @@ export async function replay(context: StepContext): Promise<RunEvent[]> {
     tip = commit;
   }
   return [{ type: "replayed", onto, base, baseBranch: run.baseBranch, commits }];
+}
+
+/** A feature's reviewed commits are merged, not made again, because tasks under way build on them. */
+async function joinedTasks(context: StepContext, mirror: Mirror, head: string): Promise<Draft | null> {
+  const { run } = context;
+  if (run.kind !== "feature" || run.published === null || run.clear === run.published) return null;
+  const published = publishedHead(run) ?? run.published;
+  if (!(await mirror.isAncestor(published, head))) return null;
+  const message = await messageFor(context, { kind: "merge", title: "Merge the finished tasks", summary: "" });
+  return { sha: run.clear, parents: [run.published, run.clear], message };
 }

@@ -8,7 +8,6 @@ import {
   GREEN,
   lastSaid,
   QUICKLY,
-  said,
   statesOn,
   story,
   WHOLE,
@@ -32,13 +31,6 @@ describe.concurrent("controls in a feature", () => {
     issue.comment(`${QUICKLY} --rounds 1`);
 
     expect(await stage.idle(repo)).toMatchObject({ status: "needs_decision" });
-    if (process.env.SHOW)
-      console.log(
-        said(issue)
-          .map(({ body }) => body)
-          .join("\n=====\n"),
-        repo.pulls()[0]!.body,
-      );
     expect(statesOn(issue)).toEqual([expect.stringContaining("Needs a decision"), MERGED, "After 1"]);
     expect(lastSaid(issue)).toMatch(/Task 1.*\/camus accept --task 1.*It is bruised/s);
     const [pull] = repo.pulls();
@@ -49,7 +41,6 @@ describe.concurrent("controls in a feature", () => {
     expect(story(script).slice(4)).toEqual(["implement salad", "review salad", "review whole"]);
     expect(conclusions(repo, pull!.head)).toEqual(GREEN);
     expect(pull!.body).toMatch(/accepted.*It is bruised|It is bruised.*accepted/is);
-    if (process.env.SHOW) console.log(boardOf(issue), lastSaid(issue), pull!.body);
   });
 
   it("takes an answer and a refinement for one task each, and never guesses which is meant", async () => {
@@ -122,7 +113,6 @@ describe.concurrent("controls in a feature", () => {
     await stage.until(() => script.calls.length === 1);
     issue.comment("/camus cancel --task 1");
     expect(await stage.idle(repo)).toMatchObject({ status: "needs_decision" });
-    if (process.env.SHOW) console.log(boardOf(issue));
     expect(boardOf(issue)).toMatch(/Task 1 was cancelled.*\/camus-feat/s);
 
     issue.comment(QUICKLY);
@@ -161,8 +151,32 @@ describe.concurrent("triggering a feature again", () => {
     expect(conclusions(repo, pull!.head)).toEqual(GREEN);
 
     issue.comment(QUICKLY);
-    expect(await stage.idle(repo)).toMatchObject({ status: "no_changes" });
+    await stage.idle(repo);
+    expect(lastSaid(issue)).toContain("Every task is already in #2");
     expect(script.calls).toHaveLength(10);
+  });
+
+  it("keeps account of a task that was ticked off, and tells a waiting one its new number", async () => {
+    const { repo, mark, script } = await stage.project(byTask({ review: { pear: bruised("pear") } }));
+    const [apple, plum] = ["apple", "plum"].map((name) => `#${repo.openIssue({ title: `Add ${name}` }).number}`);
+    const issue = repo.openIssue({
+      title: "Stock up",
+      body: `${mark}\n\n- [ ] ${apple}\n- [ ] Add pear\n- [ ] ${plum}`,
+    });
+    issue.comment(`${QUICKLY} --rounds 1`);
+    await stage.idle(repo);
+    expect(repo.pulls()[0]!.body).not.toContain(`Closes ${plum}`);
+
+    issue.edit({ body: `${mark}\n\n- [ ] Add pear\n- [x] ${apple}` });
+    issue.comment(QUICKLY);
+    await stage.idle(repo);
+    expect(lastSaid(issue)).toMatch(/Task 1 .*Add pear.*accept --task 1/s);
+    issue.comment("/camus accept --task 1");
+
+    expect(await stage.idle(repo)).toMatchObject({ status: "done" });
+    expect(story(script).slice(4)).toEqual(["review whole"]);
+    expect(repo.pulls()[0]!.body).toMatch(/Closes #3\nCloses #1\n\n.*Adds apple.*Adds pear/s);
+    expect(boardOf(issue)).toMatch(/No longer in the list [| ]+240 Claude.*In all\*\* [| ]+480 Claude/s);
   });
 
   it("finishes a feature that was cancelled in its final loop", async () => {

@@ -8,10 +8,8 @@ import {
   GREEN,
   lastSaid,
   QUICKLY,
-  said,
   statesOn,
   story,
-  subjects,
   WHOLE,
 } from "../support/features.js";
 import { fixed, implemented, reviewed } from "../support/models/index.js";
@@ -29,7 +27,9 @@ describe.concurrent("a feature", () => {
     const roles = byTask({ implement: { apple, nothing: implemented({}, { summary: "It was there already." }) } });
     const { repo, mark, script } = await stage.project(roles);
     const linked = repo.openIssue({ title: "Add pear", body: "A green one." });
-    const body = `${mark}\r\n\r\n- [x] Add plum\r\n- [ ] Add apple\r\n  - a red one\r\n- [ ] Add nothing\r\n- [ ] #${linked.number}\r\n`;
+    const closed = repo.openIssue({ title: "Add fig" });
+    await closed.close();
+    const body = `${mark}\r\n\r\n- [x] Add plum\r\n- [ ] Add apple\r\n  - a red one\r\n- [ ] Add nothing\r\n- #${closed.number}\r\n- [ ] #${linked.number}\r\n`;
     const issue = repo.openIssue({ title: "Stock the shop", body });
     issue.comment(QUICKLY);
 
@@ -46,16 +46,8 @@ describe.concurrent("a feature", () => {
     expect(callsAbout(script, "pear")[1]!.prompt).not.toContain("+apple");
     expect(script.calls.at(-1)!.prompt).toMatch(/\+apple.*\+pear/s);
     const [pull, ...others] = repo.pulls();
-    if (process.env.SHOW)
-      console.log(
-        said(issue)
-          .map(({ body }) => body)
-          .join("\n=====\n"),
-        pull!.body,
-        await subjects(repo, pull!.branch),
-      );
     expect(others).toEqual([]);
-    expect(repo.branches()).toEqual(["camus/feat-2", "main"]);
+    expect(repo.branches()).toEqual(["camus/feat-3", "main"]);
     expect(pull!.draft).toBe(false);
     expect(conclusions(repo, pull!.head)).toEqual(GREEN);
     expect(statesOn(issue)).toEqual([MERGED, "Changed nothing", MERGED]);
@@ -128,24 +120,43 @@ describe.concurrent("a feature", () => {
     expect(conclusions(repo, fix!.sha)).toEqual(GREEN);
   });
 
-  it("merges in a base that moves on, keeps a maintainer's push, and checks again", async () => {
-    const [task, last] = [latch(), latch()];
-    const roles = byTask({
-      implement: { pear: { ...adds("pear"), until: task.opened } },
-      review: { [WHOLE]: { ...reviewed(), until: last.opened } },
-    });
-    const { repo, issue, script } = await stage.issue(roles, {}, "- Add apple\n- Add pear");
+  it("merges in a base that moves on, and checks again", async () => {
+    const last = latch();
+    const roles = byTask({ review: { [WHOLE]: { ...reviewed(), until: last.opened } } });
+    const { repo, issue, script } = await stage.issue(roles, {}, "- Add apple");
     issue.comment(QUICKLY);
-    await stage.until(() => repo.pulls().length > 0 && story(script).includes("implement pear"));
-    await repo.commit("camus/feat-1", { "mine.txt": "mine\n" });
-    task.open();
     await stage.until(() => story(script).includes("review whole"));
     await repo.commit("main", { "news.txt": "news\n" });
     last.open();
 
     expect(await stage.idle(repo)).toMatchObject({ kind: "feature", status: "done" });
-    expect(story(script).slice(4)).toEqual(["review whole", "review whole"]);
+    expect(story(script).slice(2)).toEqual(["review whole", "review whole"]);
     expect(await repo.log("camus/feat-1..main")).toEqual([]);
+    expect(await repo.pulls()[0]!.files()).toEqual(["apple.txt"]);
+    expect(conclusions(repo, "camus/feat-1")).toEqual(GREEN);
+  });
+
+  it("goes on publishing tasks after a maintainer's push, each as the commit that was reviewed", async () => {
+    const [second, third] = [latch(), latch()];
+    const salad = { ...implemented({ "pear.txt": "sliced\n" }), until: third.opened };
+    const roles = byTask({ implement: { pear: { ...adds("pear"), until: second.opened }, salad } });
+    const { repo, issue, script } = await stage.issue(roles, {}, "- Add apple\n- Add pear\n- Add salad");
+    issue.comment(QUICKLY);
+    await stage.until(() => repo.pulls().length > 0 && story(script).includes("implement pear"));
+    // The pear is merged, and the salad builds on it, before it reaches GitHub.
+    const outage = stage.github.fault({ repo, route: "git push", status: 503, times: Infinity });
+    second.open();
+    await stage.until(() => story(script).includes("implement salad"));
+    await repo.commit("camus/feat-1", { "mine.txt": "mine\n" });
+    outage.clear();
+    await stage.until(async () => (await repo.pulls()[0]!.files()).includes("pear.txt"));
+    third.open();
+
+    const { status, tasks } = await stage.idle(repo);
+    expect([status, script.callsOf("fix")]).toEqual(["done", []]);
+    const log = await repo.log("main..camus/feat-1");
+    expect(log.map(({ sha }) => sha)).toEqual(expect.arrayContaining(tasks!.map(({ head }) => head)));
+    expect(log.filter(({ subject }) => subject === "Add pear")).toHaveLength(1);
     expect(await repo.pulls()[0]!.files()).toEqual(["apple.txt", "mine.txt", "pear.txt"]);
     expect(conclusions(repo, "camus/feat-1")).toEqual(GREEN);
   });
@@ -163,7 +174,6 @@ describe.concurrent("a feature", () => {
     issue.comment(QUICKLY);
     expect(await stage.idle(repo)).toMatchObject({ status: "needs_decision", stop: { reason: "base_red" } });
     expect(script.calls).toEqual([]);
-    if (process.env.SHOW) console.log(lastSaid(issue));
     expect(lastSaid(issue)).toContain("index.js is broken");
 
     await repo.commit("main", { "index.js": "mended\n" });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { adds, conclusions, GREEN, lastSaid, said, statesOn, subjects } from "../support/features.js";
+import { adds, conclusions, GREEN, lastSaid, statesOn, subjects } from "../support/features.js";
 import { finding, fixed, implemented, reviewed } from "../support/models/index.js";
 import { useStage } from "../support/use-stage.js";
 
@@ -39,13 +39,6 @@ describe.concurrent("/camus --plan", () => {
     ]);
     expect(statesOn(issue)).toEqual(["✅ Committed", "Changed nothing", "✅ Committed"]);
     expect(conclusions(repo, pull!.head)).toEqual(GREEN);
-    if (process.env.SHOW)
-      console.log(
-        said(issue)
-          .map(({ body }) => body)
-          .join("\n=====\n"),
-        pull!.body,
-      );
   });
 
   it("takes the only plan in the usual places, and skips what is ticked", async () => {

@@ -1,6 +1,18 @@
 import { describe, expect, it } from "vitest";
-import { byTask, callsAbout, conclusions, GREEN, lastSaid, QUICKLY, said, story } from "../support/features.js";
+import {
+  adds,
+  boardOf,
+  byTask,
+  callsAbout,
+  conclusions,
+  GREEN,
+  lastSaid,
+  QUICKLY,
+  said,
+  story,
+} from "../support/features.js";
 import { criticised, plannedTask, taskPlan } from "../support/models/index.js";
+import { latch } from "../support/stage.js";
 import { useStage } from "../support/use-stage.js";
 
 const stage = useStage();
@@ -37,12 +49,6 @@ describe.concurrent("/camus-plan", () => {
     expect(repo.branches()).toEqual(["main"]);
     const plan = planOn(issue);
     expect(plan.body).toMatch(/```mermaid.*t1 --> t2.*## Caveats.*\*\*Task 2:\*\* Ripeness is left open/s);
-    if (process.env.SHOW)
-      console.log(
-        said(issue)
-          .map(({ body }) => body)
-          .join("\n=====\n"),
-      );
 
     plan.edit(plan.body.replace("Write the pear.", "Write a ripe pear.").replaceAll("\n", "\r\n"));
     script.calls.length = 0;
@@ -98,11 +104,20 @@ describe.concurrent("a feature with no tasks", () => {
     expect(conclusions(repo, pull!.head)).toEqual(GREEN);
   });
 
-  it("builds its own plan unasked when it is autonomous", async () => {
-    const { repo, issue } = await stage.issue({ ...byTask(), taskPlan: taskPlan({ tasks: tasks.slice(0, 1) }) });
+  it("builds its own plan unasked when it is autonomous, shows it, and keeps it when triggered again", async () => {
+    const { repo, issue, script } = await stage.issue({
+      ...byTask({ implement: { apple: [{ ...adds("apple"), until: latch().opened }, adds("apple")] } }),
+      taskPlan: taskPlan({ design: "One file will do.", tasks: tasks.slice(0, 1) }),
+    });
+    issue.comment(QUICKLY);
+    await stage.until(() => script.callsOf("implement").length > 0);
+    issue.comment("/camus cancel --task 1");
+    await stage.idle(repo);
     issue.comment(QUICKLY);
 
     expect(await stage.idle(repo)).toMatchObject({ status: "done" });
+    expect(script.callsOf("taskPlan")).toHaveLength(1);
+    expect(boardOf(issue)).toContain("One file will do.");
     expect(await repo.pulls()[0]!.files()).toEqual(["apple.txt"]);
   });
 });

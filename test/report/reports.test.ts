@@ -113,7 +113,8 @@ it("puts a stopped task's number in its commands, and its state on the board", (
   );
   const feature = runOf({ kind: "feature", assignment: { kind: "tasks", tasks: [task], finished: [] } }, ...begun());
   expect(statusComment(feature, [])).toContain("| **2** Print it (#9) | To do |");
-  expect(pullBody(feature)).toContain("Closes #7\nCloses #9");
+  // An issue is closed only by a task that has been done.
+  expect(pullBody(feature).match(/Closes .*/g)).toEqual(["Closes #7"]);
 });
 
 it.each([3, 100])("writes a plan of %i tasks that reads back as the same tasks", (length) => {
