@@ -52,7 +52,10 @@ export class Transport {
     const lines = reply.stderr.split("\n").filter((line) => line.startsWith("remote: "));
     const explanation = lines.map((line) => line.slice("remote: ".length).trim());
     const rejection = /^!\t\S+\t(\[(?:remote )?rejected\].*)$/m.exec(reply.stdout)?.[1];
-    const forbidden = /returned error: 403/.test(reply.stderr) ? "the push is forbidden (HTTP 403)" : undefined;
+    // A rate limit is a 403 too, and git shows no headers. GitHub says why when it means it.
+    const isMeant = explanation.length > 0 && !/rate limit/i.test(reply.stderr);
+    const forbidden =
+      isMeant && /returned error: 403/.test(reply.stderr) ? "the push is forbidden (HTTP 403)" : undefined;
     if (!rejection && !forbidden) throw new Error(`git push failed: ${reply.stderr.trim()}`);
     return [...explanation, rejection ?? forbidden].filter(Boolean).join("\n");
   }

@@ -6,6 +6,7 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { Transport } from "../../src/workspace/transport.js";
 import { Workspaces } from "../../src/workspace/workspaces.js";
 import { commandLinesWith, openSandbox, SYSTEM_PATH, temporaryFolders, write } from "../sandbox/fixture.js";
 import { AUTHOR, Upstream } from "./fixture.js";
@@ -132,12 +133,26 @@ describe("over HTTP", () => {
     expect(spawnSync("grep", ["-rFf-", dataDir], { input: forms.join("\n") }).status).toBe(1);
   });
 
-  it.each([401, 404, 500])("takes a %i for an outage, not for a missing branch or a refusal", async (status) => {
+  it.each([401, 403, 404, 429, 500])(
+    "takes a %i for an outage, not for a missing branch or a refusal",
+    async (status) => {
+      const { remote, base, mirror } = await repository();
+      await mirror.fetch(remote, ["main"]);
+      const broken = await serve((_, response) => response.writeHead(status).end());
+      await expect(mirror.fetch(broken, ["main"])).rejects.toThrow("git fetch failed");
+      await expect(mirror.push(broken, base, "work", null)).rejects.toThrow("git push failed");
+    },
+  );
+
+  it("takes a 403 for a refusal when it gives a reason other than a rate limit", async () => {
     const { remote, base, mirror } = await repository();
     await mirror.fetch(remote, ["main"]);
-    const broken = await serve((_, response) => response.writeHead(status).end());
-    await expect(mirror.fetch(broken, ["main"])).rejects.toThrow("git fetch failed");
-    await expect(mirror.push(broken, base, "work", null)).rejects.toThrow("git push failed");
+    const pushTo = async (text: string) => {
+      const server = await serve((_, response) => response.writeHead(403, { "content-type": "text/plain" }).end(text));
+      return new Transport(mirror.dir, {}).push(server, base, "work", null);
+    };
+    expect(await pushTo("Permission denied.")).toContain("Permission denied.");
+    await expect(pushTo("Rate limit exceeded.")).rejects.toThrow("git push failed");
   });
 
   it("ends a stalled fetch that is cancelled, helpers and all", async () => {
