@@ -33,6 +33,8 @@ export function claudeInvocation(setting: Setting, access: "read" | "write"): In
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
       // Otherwise `@path` in an issue's text inlines that file.
       CLAUDE_CODE_DISABLE_ATTACHMENTS: "1",
+      // The host commits. Otherwise each start waits for `git status`, whose output no prompt cache would hold.
+      CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: "1",
       CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
       CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
     },
