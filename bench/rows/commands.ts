@@ -59,7 +59,8 @@ async function decide(stage: Stage, clock: Clock) {
 }
 
 async function start(stage: Stage, clock: Clock) {
-  const roles = { ...oneRound(INSTANT), fix: () => fixed({ "index.js": freshCode() }) };
+  const fix = () => fixed({ "index.js": freshCode() }, [{ finding: "T1" }]);
+  const roles = { ...oneRound(INSTANT), fix };
   for (const command of ["/camus-plan", "/camus --plan PLAN.md"]) {
     const { repo, issue } = await stage.issue(roles, { "PLAN.md": PLAN });
     await clock.run(repo, issue, command);

@@ -59,11 +59,13 @@ async function storeCopies({ store }: Stage, run: Run, total: number) {
   const { request } = first as Extract<RunEvent, { type: "started" }>;
   const present = (await store.catalog.all()).length;
   const numbers = Array.from({ length: total - present }, (_, n) => 100 + present + n);
-  await pLimit(64).map(numbers, async (number) => {
+  const copy = async (number: number) => {
     const id = randomBytes(run.id.length / 2).toString("hex");
     await store.journal.start({ ...request, id, number, thread: number }, null);
     await store.catalog.markPublished(id, (await store.journal.update(id, () => rest)).version);
-  });
+  };
+  const limit = pLimit(64);
+  await Promise.all(numbers.map((number) => limit(copy, number)));
 }
 
 function viewsOf(stage: Stage, id: string) {
