@@ -2,7 +2,7 @@ import { posix } from "node:path";
 
 /** The files of one commit. Paths are relative to the repository's root, which is ".". */
 export class Tree {
-  private readonly searches = new Map<string, string[]>();
+  private readonly searches = new Map<string, { pattern: RegExp; found: string[] }>();
 
   constructor(
     readonly id: string,
@@ -10,6 +10,18 @@ export class Tree {
     readonly blobs: ReadonlyMap<string, string>,
     private readonly readBlob: (blob: string) => Promise<string>,
   ) {}
+
+  /** A tree that differs in these files; null deletes one. Searches carry over, so that none reads every path again. */
+  changed(id: string, changes: ReadonlyMap<string, string | null>): Tree {
+    const blobs = new Map(this.blobs);
+    for (const [path, blob] of changes) blob === null ? blobs.delete(path) : blobs.set(path, blob);
+    const tree = new Tree(id, blobs, this.readBlob);
+    for (const { pattern, found } of this.searches.values()) {
+      const candidates = [...new Set([...found, ...changes.keys()])].filter((path) => blobs.has(path));
+      tree.search(pattern, candidates);
+    }
+    return tree;
+  }
 
   has(path: string): boolean {
     return this.blobs.has(path);
@@ -23,8 +35,7 @@ export class Tree {
 
   /** The paths that match, at any depth under `folder`. */
   find(pattern: RegExp, folder = "."): string[] {
-    const found = this.searches.get(`${pattern}`) ?? [...this.blobs.keys()].filter((path) => pattern.test(path));
-    this.searches.set(`${pattern}`, found);
+    const found = this.searches.get(`${pattern}`)?.found ?? this.search(pattern, [...this.blobs.keys()]);
     return found.filter((path) => isInside(path, folder));
   }
 
@@ -38,6 +49,13 @@ export class Tree {
     return upwards(folder)
       .flatMap((above) => names.map((name) => posix.join(above, name)))
       .find((path) => this.has(path));
+  }
+
+  /** Sorted, because keys of caches are made of the result, however the tree was read. */
+  private search(pattern: RegExp, paths: string[]): string[] {
+    const found = paths.filter((path) => pattern.test(path)).sort();
+    this.searches.set(`${pattern}`, { pattern, found });
+    return found;
   }
 }
 
@@ -56,5 +74,5 @@ export function changedPaths(before: Tree, after: Tree): string[] {
   const changed: string[] = [];
   for (const [path, blob] of before.blobs) if (after.blobs.get(path) !== blob) changed.push(path);
   for (const path of after.blobs.keys()) if (!before.has(path)) changed.push(path);
-  return changed;
+  return changed.sort();
 }

@@ -1,10 +1,13 @@
 import { LRUCache } from "lru-cache";
-import { revision } from "../workspace/git.js";
+import { rawChanges } from "../workspace/changes.js";
+import { readable, revision } from "../workspace/git.js";
 import type { Mirror } from "../workspace/mirror.js";
 import { Tree } from "./tree.js";
 
 const KEPT_PATHS = 200_000;
 const KEPT_MS = 10 * 60_000;
+const SUBMODULE = "160000";
+const ABSENT = "000000";
 
 /** Reads commits from mirrors, and remembers the last few. */
 export class Trees {
@@ -15,12 +18,32 @@ export class Trees {
     ttl: KEPT_MS,
     ttlAutopurge: true,
     ignoreFetchAbort: true,
-    fetchMethod: (_key, _stale, { context }) => readTree(context.mirror, context.commit),
+    fetchMethod: (_key, _stale, { context }) => this.read(context.mirror, context.commit),
   });
 
   of(mirror: Mirror, commit: string): Promise<Tree> {
     return this.recent.forceFetch(`${mirror.git.dir} ${commit}`, { context: { mirror, commit } });
   }
+
+  private async read(mirror: Mirror, commit: string): Promise<Tree> {
+    const known = this.recent.find((_tree, key) => key.startsWith(`${mirror.git.dir} `));
+    return (known && (await readChanges(mirror, known, commit))) ?? readTree(mirror, commit);
+  }
+}
+
+/** Costs by the size of the change, not of the repository. Null where only a whole listing will do. */
+async function readChanges(mirror: Mirror, known: Tree, commit: string): Promise<Tree | null> {
+  const [id, changes] = await Promise.all([
+    mirror.treeOf(commit),
+    // The mirror may have pruned the known tree.
+    rawChanges(mirror.git, known.id, commit, "--no-renames").catch(() => null),
+  ]);
+  if (!changes) return null;
+  const blobs = changes.map(
+    ({ path, mode, blob }) => [readable(path), mode === ABSENT || mode === SUBMODULE ? null : blob] as const,
+  );
+  // Names that are not UTF-8 may read alike, so one's change says nothing of the other.
+  return blobs.some(([path]) => path.includes("\uFFFD")) ? null : known.changed(id, new Map(blobs));
 }
 
 async function readTree(mirror: Mirror, commit: string): Promise<Tree> {
