@@ -272,4 +272,17 @@ describe.concurrent("the merge queue", () => {
     await stage.idle(repo);
     expect(states(repo, group.sha)).toEqual({ [REVIEW]: "success", "Camus verify": "failure" });
   });
+
+  it("stops its checks when the group leaves the queue", async () => {
+    const config = { ".github/camus.yml": "verify: test ! -e b || sleep 600\ngate: { verify: true }\n" };
+    const { repo, pull } = await stage.pull({ a: "a\n" }, {}, config, OPEN);
+    await stage.idle(repo);
+    await repo.commit("main", { b: "b\n" });
+    const group = await pull.enqueue();
+    await stage.until(() => states(repo, group.sha)["Camus verify"] === "in_progress");
+    await pull.dequeue();
+    await stage.idle(repo);
+    expect(states(repo, group.sha)["Camus verify"]).toBe("cancelled");
+    expect(unfinished(repo)).toEqual([]);
+  });
 });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { finding, fixed, reviewed } from "../support/models/index.js";
+import { finding, fixed, implemented, reviewed } from "../support/models/index.js";
 import { GREEN, greeting, held, lastComment, REVIEW, states, unfinished } from "../support/pulls.js";
 import { useStage } from "../support/use-stage.js";
 
@@ -38,6 +38,22 @@ describe.concurrent("a branch that changes under a loop", () => {
     expect(script.calls.at(-1)!.prompt).toContain("+Mine");
     expect(states(repo, pull.head)).toEqual(GREEN);
     expect(unfinished(repo)).toEqual([]);
+  });
+
+  it("keeps a change that was being written during a push, and signs it on top of that", async () => {
+    const implement = held(implemented(MENDED));
+    const { repo, pull, script } = await stage.pull(CHANGE, { implement: implement.turn });
+    repo.addRuleset({ branches: ["main"], rules: ["required_signatures"] });
+    pull.comment("/camus be warmer");
+    await implement.reached;
+    const theirs = await repo.commit("topic", { "notes.txt": "Mine\n" });
+    await stage.until(async () => (await stage.runs(repo))[0].movedHead);
+    implement.release();
+    expect(await stage.idle(repo)).toMatchObject({ status: "done" });
+    expect((await repo.log("topic"))[0]).toMatchObject({ parents: [theirs], verified: true });
+    expect(await repo.file("topic", "index.js")).toBe(MENDED["index.js"]);
+    expect(script.calls.map(({ role }) => role)).toEqual(["implement", "review"]);
+    expect(states(repo, pull.head)).toEqual(GREEN);
   });
 
   it("finds a push that it was not told of, keeps conflicting work, and blocks the new head", async () => {

@@ -200,6 +200,22 @@ describe.concurrent("the plan loop", () => {
     expect(states(repo, pull.head)[REVIEW]).toBe("success");
   });
 
+  it("hands its commit to the gate on a pull request that is ready", async () => {
+    const fix = fixed({ [PLAN]: "# Plan\n\nMigrate callers.\n" });
+    const { repo, pull } = await stage.pull(
+      { [PLAN]: "# Plan\n" },
+      { review: [reviewed(), gap, reviewed()], fix },
+      {},
+      OPEN,
+    );
+    await stage.idle(repo);
+    const start = pull.head;
+    pull.comment("/camus-loop");
+    expect(await stage.idle(repo)).toMatchObject({ kind: "gate", status: "done" });
+    expect(states(repo, start)).toEqual({ "Camus plan review": "failure", [REVIEW]: "success" });
+    expect(states(repo, pull.head)).toEqual({ "Camus plan review": "success", [REVIEW]: "success" });
+  });
+
   it("reads only the named file, and leaves findings about code to the gate", async () => {
     const change = { [PLAN]: "# Plan\n", ...CHANGE };
     const { repo, pull, script } = await stage.pull(change, { review: [FAULTY, reviewed()] }, {}, OPEN);
