@@ -35,17 +35,12 @@ export async function onPullChanged(desk: Desk, notice: NoticeOf<"pull">): Promi
 
 /** Reviews the head, or blocks it with the reason why not. `asked` says that a maintainer wants it reviewed. */
 export async function gate(desk: Desk, pull: Pull, thread: Thread, asked: boolean): Promise<void> {
-  const { store } = desk.parts;
   const config = await gateConfig(desk, pull.head);
-  if (config && !config.gate.enabled && !asked) {
-    // What was reviewed on request must not pass for another diff.
-    const wasReviewed = (await pullsAt(store, desk.repo.id, pull.head)).length > 0;
-    if (!wasReviewed || (await reviewOf(store, desk.repo.id, pull)) === "passed") return;
-    await noteHead(store, desk.repo.id, pull.head, pull.number);
-    return block(desk, pull.head, "Not reviewed", ON_REQUEST);
-  }
-  await noteHead(store, desk.repo.id, pull.head, pull.number);
+  const isOff = config !== null && !config.gate.enabled && !asked;
+  if (isOff && !(await showsOtherReview(desk, pull, thread))) return;
+  await noteHead(desk.parts.store, desk.repo.id, pull.head, pull.number);
   if (!config) return;
+  if (isOff) return block(desk, pull.head, "Not reviewed", ON_REQUEST);
   if (pull.fork && !asked && !(await desk.canWrite(pull.author))) {
     return block(desk, pull.head, "Waiting for a maintainer", ASK_FIRST);
   }
@@ -118,6 +113,12 @@ function seenHeads(run: Run): (string | null | undefined)[] {
 function covers(run: Run, pull: Pull): boolean {
   if (run.pull !== pull.number || run.baseBranch !== pull.baseBranch || run.status === "cancelled") return false;
   return run.kind === "gate" ? run.head === pull.head : passedAt(run, pull.head) !== null;
+}
+
+/** Whether the head may wear the check of a review that was asked for another diff. */
+async function showsOtherReview({ parts: { store }, repo }: Desk, pull: Pull, { work }: Thread): Promise<boolean> {
+  if (work?.pull === pull.number && work.baseBranch === pull.baseBranch && branchHead(work) === pull.head) return false;
+  return (await pullsAt(store, repo.id, pull.head)).length > 0 && (await reviewOf(store, repo.id, pull)) !== "passed";
 }
 
 async function gateConfig(desk: Desk, commit: string): Promise<Config | null> {

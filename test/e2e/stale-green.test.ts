@@ -50,7 +50,9 @@ describe.concurrent("a pass", () => {
   });
 
   it("does not outlast a new base where reviews are only made on request", async () => {
-    const { repo, pull, review } = await stacked({ ".github/camus.yml": "gate: { enabled: false }\n" });
+    const { repo, pull, review } = await stacked({ ".github/camus.yml": "verify: none\ngate: { enabled: false }\n" });
+    pull.comment("/camus think it over");
+    expect(await stage.idle(repo)).toMatchObject({ status: "no_changes" });
     expect(repo.checks()).toEqual([]);
     pull.comment("/camus review");
     await stage.idle(repo);
