@@ -19,6 +19,8 @@ export interface Item extends Omit<Task, "dependsOn"> {
 const CHECKBOX = /^\[ ?([x✓✔]?) ?\](?![(:[])[ \t]*/i;
 const NUMBERING =
   /^(?:[Tt]ask|TASK|[Ss]tep|[Pp]hase|[Pp]art|[Ss]tage|[Mm]ilestone) ?#?(\d+(?:\.\d+)?)(?:[.):](?!\d)| [-–—]| (?=\p{Lu})|$) ?/u;
+/** What a template leaves for people to fill in. */
+const PLACEHOLDER = /^task/i;
 const DEPENDS_ON = /[*_]{0,2}\(depends[ -]on(?::|(?= (?:none|(?:tasks? )?#?\d)))([^()\n]{0,600})\)[*_]{0,2}\.?[ \t]*$/i;
 const STRUCK_OUT = /^~~[^~]+~~$|^✅| [([]done[)\]]$/i;
 const REFERENCE =
@@ -44,7 +46,7 @@ export function readItem(entry: Entry, id: string, repo: Repo): Item {
   const [next = "", ...rest] = spec.split("\n");
   return {
     id,
-    ...withIssue(title || titleOf(next), repo),
+    ...withIssue(title || titleOf(next) || (PLACEHOLDER.test(words) ? "" : words), repo),
     spec: title ? spec : dedent(rest),
     needs,
     number: numbering ? Number(numbering[1]) : entry.number,

@@ -51,7 +51,8 @@ async function joinedTasks(context: StepContext, mirror: Mirror, head: string): 
   const { run } = context;
   if (run.kind !== "feature" || run.published === null || run.clear === run.published) return null;
   const published = publishedHead(run) ?? run.published;
-  if (!(await mirror.isAncestor(published, head))) return null;
+  // A merge would bring back what a force-push took out.
+  if (!(await mirror.has(published)) || !(await mirror.isAncestor(published, head))) return null;
   const message = await messageFor(context, { kind: "merge", title: "Merge the finished tasks", summary: "" });
   return { sha: run.clear, parents: [run.published, run.clear], message };
 }

@@ -71,6 +71,7 @@ describe("lists as people write them", () => {
     ["Cart (#12)", "Cart", 12],
     ["Cart - #12", "Cart", 12],
     ["Undo the regression from #12", "Undo the regression from #12", null],
+    ["Part 2", "Part 2", null],
     ["Show a ✅", "Show a ✅", null],
     ["other/repo#12", "other/repo#12", null],
     ["Edit `a_*b*` and __init__.py", "Edit `a_*b*` and __init__.py", null],
