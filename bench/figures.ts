@@ -21,6 +21,8 @@ export const times = (value: number): Amount => ({ value, unit: "×" });
 export const megabytes = (value: number): Amount => ({ value, unit: "MB" });
 export const count = (value: number, unit: string): Amount => ({ value, unit });
 
+export const sum = (values: number[]) => values.reduce((a, b) => a + b, 0);
+
 export function percentile(values: number[], rank: number) {
   return values.toSorted((a, b) => a - b)[Math.ceil((rank / 100) * values.length) - 1]!;
 }
@@ -50,9 +52,8 @@ export function isMet({ value, target }: Figure) {
 }
 
 /** Markdown that is aligned, so that it serves both the terminal and the docs. */
-export function table(figures: (Figure & { row: string })[]) {
+export function table(figures: Figure[]) {
   const lines = figures.map((figure) => [
-    figure.row,
     figure.measure,
     show(figure),
     Object.entries(figure.beside ?? {})
@@ -62,7 +63,7 @@ export function table(figures: (Figure & { row: string })[]) {
     figure.target ? `${figure.target[0]} ${show({ ...figure, value: figure.target[1] })}` : "",
     figure.target ? (isMet(figure) ? "yes" : "NO") : "",
   ]);
-  const rows = [["Row", "Measure", "Figure", "Beside", "Samples", "Target", "Met"], ...lines].map((cells) => ({
+  const rows = [["Measure", "Figure", "Beside", "Samples", "Target", "Met"], ...lines].map((cells) => ({
     type: "tableRow" as const,
     children: cells.map((value) => ({ type: "tableCell" as const, children: [{ type: "text" as const, value }] })),
   }));

@@ -10,6 +10,7 @@ import type { serialScript } from "./yardsticks.js";
 export type Task = Awaited<ReturnType<typeof runTask>>;
 export type Yardstick = Awaited<ReturnType<typeof serialScript>>;
 
+const LEGS = ["intake, fetch and plan", "implement", "first round", "fix", "second round", "push and publish"];
 const THOUGHT_MS = THINKING.plan + THINKING.implement + THINKING.fix + 2 * THINKING.review;
 
 /** The default branch moves on first, so that Camus has seen the repository but never the commit. */
@@ -17,14 +18,22 @@ export async function runTask(stage: Stage, repo: RepoHandle, think: Think) {
   await repo.commit(repo.defaultBranch, suite(think));
   const { issue, mark, script } = openIssue(stage, repo, oneFixRound(think));
   const before = stage.github.requests.length;
-  const total = await timeToReadyPull(stage, repo, () => issue.comment("/camus"));
+  let began = 0;
+  const total = await timeToReadyPull(stage, repo, () => {
+    began = Date.now();
+    issue.comment("/camus");
+  });
   const run = await stage.idle(repo, PATIENCE_MS);
   assert.deepEqual(
     run.rounds.map(({ verify }) => verify?.kind),
     ["green", "green"],
   );
+  const endOf = (name: string, nth = 0) => run.timeline.filter(({ step }) => step === name)[nth]!.endedAt;
+  const round = (nth: number) => Math.max(endOf("review", nth), endOf("verify", nth));
+  const ends = [endOf("plan"), endOf("implement"), round(0), endOf("fix"), round(1), began + total];
   return {
     total,
+    legs: ends.map((end, index) => end - (ends[index - 1] ?? began)),
     mark,
     calls: script.calls,
     verify: median(
@@ -43,6 +52,22 @@ export function overFloor(measure: string, tasks: Task[], yardsticks: Yardstick[
     beside: { Camus: ms(camus), floor: ms(floor) },
     samples: tasks.length,
   };
+}
+
+/** Where the time over the floor goes, and what the serial script spends that Camus does not. */
+export function profile(tasks: Task[], yardsticks: Yardstick[]): Figure[] {
+  const legs = LEGS.map((name, index): Figure => {
+    const camus = median(tasks, ({ legs }) => legs[index]!);
+    const floor = median(yardsticks, ({ legs }) => legs[index] ?? 0);
+    const beside = { Camus: ms(camus), floor: ms(floor) };
+    return { measure: `Over the floor in: ${name}`, ...ms(camus - floor), beside, samples: tasks.length };
+  });
+  const setUp = (["clone", "install"] as const).map((part) => ({
+    measure: `The serial script's ${part}`,
+    ...ms(median(yardsticks, (one) => one[part])),
+    samples: yardsticks.length,
+  }));
+  return [...legs, ...setUp];
 }
 
 export function againstSerial(measure: string, tasks: Task[], yardsticks: Yardstick[]): Figure {

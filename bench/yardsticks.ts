@@ -14,7 +14,7 @@ import { bareEnv } from "../test/support/camus.js";
 import type { RepoHandle } from "../test/support/github/index.js";
 import { type Call, planned, type Turn } from "../test/support/models/index.js";
 import type { Stage } from "../test/support/stage.js";
-import { timed } from "./figures.js";
+import { sample, sum, timed } from "./figures.js";
 import { oneFixRound, type Think } from "./rig.js";
 
 const SCHEMAS = { plan: PlanReply, implement: ImplementReply, fix: FixReply, review: ReviewReply };
@@ -27,26 +27,18 @@ export async function serialScript(
   task: { mark: string; calls: Call[] },
   think: Think,
 ) {
-  const [plan, implement, review, fix, secondReview] = task.calls as [Call, Call, Call, Call, Call];
+  const [plan] = task.calls;
   const roles = oneFixRound(think);
   stage.models.script(task.mark, { ...roles, plan: [{ ...planned(), thinkMs: think.classify }, roles.plan as Turn] });
   const machine = new Machine(stage);
-  const setUp = await timed(async () => {
-    await machine.run("git", "clone", "--quiet", repo.cloneUrl, ".");
-    await machine.run("npm", "ci");
-    await machine.ask({ ...plan, prompt: `Classify this task. ${task.mark}` });
-  });
-  const making = await machine.ask(plan).then(async (planning) => planning + (await machine.ask(implement)));
-  const reviews = [await machine.ask(review)];
-  const fixing = await machine.ask(fix);
-  reviews.push(await machine.ask(secondReview));
+  const clone = await timed(() => machine.run("git", "clone", "--quiet", repo.cloneUrl, "."));
+  const install = await timed(() => machine.run("npm", "ci"));
+  const classify = await machine.ask({ ...plan!, prompt: `Classify this task. ${task.mark}` });
+  const calls = await sample(task.calls.length, (index) => machine.ask(task.calls[index]!));
   const verify = await timed(() => machine.run("npm", "test"));
-  return {
-    serial: setUp + making + reviews[0]! + fixing + reviews[1]! + verify,
-    // The checks can run beside each review, so only the longer of the two is on the critical path.
-    floor: making + Math.max(reviews[0]!, verify) + fixing + Math.max(reviews[1]!, verify),
-    verify,
-  };
+  // The checks can run beside each review, so only the longer of the two is on the critical path.
+  const legs = calls.map((took, index) => (task.calls[index]!.role === "review" ? Math.max(took, verify) : took));
+  return { serial: sum([clone, install, classify, ...calls, verify]), floor: sum(legs), legs, clone, install, verify };
 }
 
 /** An empty folder and an empty home, as a CI job has. */

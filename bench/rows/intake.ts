@@ -9,7 +9,7 @@ const SAMPLES = 5;
 const BARE_PROBOT = fileURLToPath(new URL("../bare-probot.mjs", import.meta.url));
 
 export function intake(): Promise<Figure[]> {
-  return withStage({}, async (stage) => {
+  return withStage({}, async (stage): Promise<Figure[]> => {
     const flood = await flooder(stage);
     const probot = await startCamus([stage.store.redis.options.path!], stage.env, BARE_PROBOT);
     const pairs = await sample(SAMPLES, async () => ({

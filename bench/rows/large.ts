@@ -3,7 +3,7 @@ import { type Figure, sample } from "../figures.js";
 import { gateFigures } from "../gate.js";
 import { withProject } from "../project.js";
 import { INSTANT, THINKING } from "../rig.js";
-import { againstSerial, outsideThinking, overFloor, runTask, verifyOverhead } from "../task.js";
+import { againstSerial, outsideThinking, overFloor, profile, runTask, verifyOverhead } from "../task.js";
 import { serialScript } from "../yardsticks.js";
 
 const SAMPLES = 3;
@@ -22,6 +22,7 @@ export function large(): Promise<Figure[]> {
       { ...againstSerial("Cold task", [cold], yardsticks), target: ["under", 1] },
       overFloor("Zero think time", instant, instantYardsticks),
       againstSerial("Zero think time", instant, instantYardsticks),
+      ...profile(tasks, yardsticks),
       verifyOverhead(tasks, yardsticks),
       ...(await gateFigures(stage, repo, 3_000)),
     ];

@@ -10,7 +10,7 @@ import type { Stage } from "../../test/support/stage.js";
 import { count, type Figure, sample, timed, times } from "../figures.js";
 import { oneRound, openIssue, PATIENCE_MS, THINKING, withStage } from "../rig.js";
 
-const TASKS = 2;
+const TASKS = 4;
 
 export function runners(): Promise<Figure[]> {
   return withStage({ args: ["serve", "--no-runner"] }, async (stage) => {

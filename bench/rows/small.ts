@@ -4,7 +4,7 @@ import { type Figure, sample } from "../figures.js";
 import { gateFigures } from "../gate.js";
 import { withProject } from "../project.js";
 import { INSTANT, THINKING } from "../rig.js";
-import { againstSerial, outsideThinking, overFloor, runTask, verifyOverhead } from "../task.js";
+import { againstSerial, outsideThinking, overFloor, profile, runTask, verifyOverhead } from "../task.js";
 import { serialScript } from "../yardsticks.js";
 
 const SAMPLES = 3;
@@ -28,6 +28,7 @@ export function small(): Promise<Figure[]> {
       { ...againstSerial("Cold task", [cold], yardsticks), target: ["under", 1] },
       overFloor("Zero think time", ...instant),
       againstSerial("Zero think time", ...instant),
+      ...profile(tasks, yardsticks),
       verifyOverhead(tasks, yardsticks),
       ...(await gateFigures(stage, repo, 1_000)),
       ...requestFigures(tasks),
