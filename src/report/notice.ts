@@ -119,7 +119,7 @@ function held(run: Run): string {
     return `The commit reaches GitHub when the task is merged. It touches ${listed(atMost(30, files))}.`;
   }
   if (!isHeld(run) || run.kind === "feature_task") return "";
-  return `**This commit is held back,** off GitHub and out of CI, because a P0 stands against it. The change touches ${listed(atMost(30, files))}.`;
+  return `**This commit is held back,** off GitHub and out of CI, because a P0 stands against it. The change touches ${listed(atMost(30, files))}. To read it on GitHub anyway, comment ${command(run, "push")}.`;
 }
 
 /** Only what `git apply` will take: as text where a comment keeps every byte of it, else packed. */

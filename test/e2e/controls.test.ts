@@ -34,8 +34,9 @@ describe.concurrent("a question", () => {
     ["ask_on_ambiguity", "design_decision", "no_changes"],
     ["ask_on_major", "design_decision", "needs_answer"],
   ])("under policy %s, with a request that is %s, ends %s", async (policy, clarity, outcome) => {
-    const { say } = await onIssue(stage, { plan: doubt(clarity) }, configured(`policy: ${policy}`));
-    expect(await say("/camus")).toBe(outcome);
+    const { say, script } = await onIssue(stage, { plan: doubt(clarity) }, configured(`policy: ${policy}`));
+    expect(await say("/camus -- retry failed uploads")).toBe(outcome);
+    expect(script.calls[0].prompt).toContain("retry failed uploads");
   });
 });
 

@@ -40,7 +40,7 @@ describe.concurrent("the choice of model and effort", () => {
 
   it("is high at once for a complex task", async () => {
     const { say, script } = await onIssue(stage, { plan: planned({ tier: "complex" }), implement });
-    expect(await say("/camus")).toBe("done");
+    expect(await say("/camus-loop")).toBe("done");
     expect(ranks(script)).toBe("opus opus high");
   });
 
@@ -49,9 +49,9 @@ describe.concurrent("the choice of model and effort", () => {
       stage,
       greeting("Yo"),
       { review: [about("The name is run as code", 0), reviewed()], fix: anyFix },
-      configured("maker: { model: opus }", "reviewer: { effort: low }"),
+      configured("maker: { model: opus }", "reviewer: { effort: high }"),
     );
-    expect(await say("/camus-loop --model haiku --reviewer-model gpt-5.4")).toBe("done");
+    expect(await say("/camus-loop --model haiku --effort low --reviewer-model gpt-5.4")).toBe("done");
     expect(script.callsOf("review").map(({ model }) => model)).toEqual(["gpt-5.4", "gpt-5.4"]);
     expect(ranks(script)).toBe("low haiku low");
   });

@@ -98,6 +98,29 @@ describe.concurrent("verify", () => {
     expect(repo.pulls()[0].body).toMatch(/unverified/i);
   });
 
+  it("finds the wrong Node while the planner works, and has nothing implemented", async () => {
+    const { say, lastSaid, roles } = await onIssue(stage, { implement }, { ...NODE, ".nvmrc": "4\n" });
+    expect(await say("/camus")).toBe("needs_decision: verify_inconclusive");
+    expect(lastSaid()).toMatch(/\.nvmrc asks for Node 4, and the runner has \d.*Camus advises.*`\/camus retry`/s);
+    expect(roles()).toBe("plan");
+  });
+
+  it("is inconclusive, and no work for the fixer, when the base lacks the same tool", async () => {
+    const { repo, say, lastSaid, roles, checks } = await onIssue(
+      stage,
+      { implement },
+      { "check.sh": "no-such-linter index.js\n", ...configured("proof: false") },
+    );
+    expect(await say(START)).toBe("needs_decision: verify_inconclusive");
+    expect(lastSaid()).toMatch(/```\n.*no-such-linter: not found\n```/);
+    expect(await say("/camus accept")).toBe("needs_decision: verify_inconclusive");
+    expect(lastSaid()).toContain("The checks have not passed");
+    expect(checks()).toEqual({ ...GREEN, "Camus verify": "action_required" });
+
+    expect(await say('/camus retry --verify "grep -q Good index.js"')).toBe("done");
+    expect([roles(), checks(), (await stage.idle(repo)).proof]).toEqual(["implement review", GREEN, null]);
+  });
+
   it("is red when a check changes a tracked file", async () => {
     const { say, lastSaid } = await onIssue(stage, { implement }, configured());
     const formatter = '--verify "sed -i s/Good/Fine/ index.js"';
