@@ -41,15 +41,21 @@ describe.concurrent("/camus --plan", () => {
     expect(conclusions(repo, pull!.head)).toEqual(GREEN);
   });
 
-  it("takes the only plan in the usual places, and skips what is ticked", async () => {
-    const files = { "plans/README.md": "- Not a plan\n", "plans/fruit.md": "* [x] Add apple\n* [ ] Add pear\n" };
-    const { repo, issue, script } = await stage.issue({ implement: adds("pear") }, files);
+  it("takes the only plan in the usual places, and skips what is ticked or was done before", async () => {
+    const files = {
+      "plans/README.md": "- Not a plan\n",
+      "plans/fruit.md": "* [x] Add apple\n* [ ] Add pear\n",
+      "more.md": "1. Add pear\n2. Add fig\n",
+    };
+    const { repo, issue, script } = await stage.issue({ implement: [adds("pear"), adds("fig")] }, files);
     issue.comment("/camus --plan");
-
     expect(await stage.idle(repo)).toMatchObject({ status: "done" });
-    expect(script.callsOf("implement").map(({ prompt }) => /Task \d: .*/.exec(prompt)![0])).toEqual([
-      "Task 2: Add pear",
-    ]);
+    issue.comment("/camus --plan more.md");
+
+    expect(await stage.idle(repo)).toMatchObject({ kind: "plan_file", status: "done" });
+    const asked = script.callsOf("implement").map(({ prompt }) => /Task \d: .*/.exec(prompt)![0]);
+    expect(asked).toEqual(["Task 2: Add pear", "Task 2: Add fig"]);
+    expect(repo.pulls()).toMatchObject([{ body: expect.stringMatching(/Adds pear.*Adds fig/s) }]);
   });
 
   it.each([
