@@ -175,7 +175,7 @@ describe("dependency layers", () => {
   it("tells everyone who waited why an install failed", async () => {
     const { project, base } = await rig.repository({ a: "" }, { setup: "echo out of disk; exit 3", verify: "true" });
     const results = await Promise.all([rig.verifier.verify(project, base), rig.verifier.preflight(project, base)]);
-    const trouble = { kind: "inconclusive", cause: expect.stringMatching(/exited with 3\.\nout of disk/) };
+    const trouble = { kind: "inconclusive", cause: expect.stringMatching(/exited with 3\.\n\n {4}out of disk/) };
     expect(results).toMatchObject([{ ...trouble, checks: [{ outcome: "failed" }] }, trouble]);
   });
 
