@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
-import { PrivateRedis } from "../../src/store/private-redis.js";
+import { afterAll, describe, expect, it } from "vitest";
 import { Queues } from "../../src/store/queues.js";
+import { startRedis } from "../chaos/redis.js";
 import { startCamus } from "../support/camus.js";
 import { adds, byTask, conclusions, GREEN, QUICKLY, story, subjects } from "../support/features.js";
 import { reviewed } from "../support/models/index.js";
@@ -60,11 +60,13 @@ describe("a feature that is killed", () => {
   });
 });
 
-describe("a feature on two runners", () => {
-  const stage = useStage({ args: ["serve", "--no-runner"] });
+describe("a feature on two runners", async () => {
+  const redis = await startRedis();
+  afterAll(redis.close);
+  const stage = useStage({ args: ["serve", "--no-runner"], env: { REDIS_URL: redis.url } });
 
   it("builds independent tasks side by side, each runner with one slot and a data folder of its own", async () => {
-    const shared = { ...stage.env, REDIS_URL: new PrivateRedis(stage.dataDir).socket, CAMUS_CONCURRENCY: "1" };
+    const shared = { ...stage.env, CAMUS_CONCURRENCY: "1" };
     const runners = await Promise.all(
       ["one", "two"].map((name) => startCamus(["runner"], { ...shared, CAMUS_DATA_DIR: join(stage.dir, name) })),
     );
