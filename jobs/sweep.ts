@@ -6,6 +6,7 @@ import { sweepSockets } from "../src/sandbox/socket-server.js";
 import { runFolder } from "../src/steps/materials.js";
 import type { RunnerParts } from "../src/steps/step.js";
 import type { Queues, SweepJob } from "../src/store/queues.js";
+import { adoptInstallations } from "./installations.js";
 import { recoverDeliveries } from "./redelivery.js";
 import { forgetOldRuns } from "./retention.js";
 
@@ -17,11 +18,13 @@ export async function scheduleSweeps(queues: Queues): Promise<void> {
   }
   // Whatever was missed while Camus was down need not wait for the next turn.
   for (const kind of ["runs", "deliveries"] as const) await queues.sweep.add(kind, { kind });
+  await queues.adoptInstallations();
 }
 
 export async function sweep(job: SweepJob, parts: IntakeParts): Promise<void> {
   const { store, queues } = parts;
   if (job.kind === "deliveries") return recoverDeliveries(parts);
+  if (job.kind === "installations") return adoptInstallations(parts, job.before);
   if (job.kind === "old") return forgetOldRuns(parts);
   const ids = (queue: "run" | "publish", all: () => Promise<string[]>): Promise<string[]> | string[] =>
     job.kind === "alarm" ? [job].filter((alarm) => alarm.queue === queue).map(({ id }) => id) : all();

@@ -8,7 +8,9 @@ import type { Catalog } from "./catalog.js";
 export const QUEUE_PREFIX = "camus:queue";
 
 export type SweepJob =
-  { kind: "alarm"; queue: "run" | "publish"; id: string } | { kind: "runs" | "deliveries" | "old" };
+  | { kind: "alarm"; queue: "run" | "publish"; id: string }
+  | { kind: "installations"; before: number }
+  | { kind: "runs" | "deliveries" | "old" };
 
 const TIDY: JobsOptions = { removeOnComplete: true, removeOnFail: { count: 200, age: 7 * 86_400 } };
 /** For jobs that hold the only copy of something: about nine hours of tries, ever further apart. */
@@ -60,6 +62,10 @@ export class Queues {
   async alarm(queue: "run" | "publish", id: string, at: number): Promise<void> {
     const options = { jobId: `${queue}-${id}-${at}`, delay: Math.max(0, at - Date.now()) };
     await this.sweep.add("alarm", { kind: "alarm", queue, id }, options);
+  }
+
+  async adoptInstallations(): Promise<void> {
+    await this.sweep.add("installations", { kind: "installations", before: Date.now() }, PERSISTENT);
   }
 
   async reply(reply: Reply): Promise<void> {

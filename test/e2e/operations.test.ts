@@ -62,6 +62,14 @@ it("hands over at SIGTERM, even while git is at work", async () => {
   expect(await stage.idle(repo)).toMatchObject({ status: "done" });
 });
 
+it("creates the labels where the App was installed before the first start", async () => {
+  const { repo } = await stage.project();
+  const fresh = await startCamus(["serve", "--no-runner"], { ...stage.env, CAMUS_DATA_DIR: join(stage.dir, "fresh") });
+  onTestFinished(async () => void (await fresh.stop()));
+  await stage.github.until(() => repo.labels().length === 2);
+  expect(repo.labels()).toMatchObject([{ name: "camus" }, { name: "camus:feat" }]);
+});
+
 describe("a start that cannot work", () => {
   /** A loopback port that takes connections and never answers. */
   async function silentPort() {

@@ -54,7 +54,7 @@ export function appShape(world: World, slug = world.app.slug) {
   };
 }
 
-export function installationShape(world: World, { id, owner, permissions }: Installation) {
+export function installationShape(world: World, { id, owner, permissions, createdAt }: Installation) {
   // The REST schema wants an account to be a user and an enterprise at once.
   const account = { ...userShape(world, owner), name: owner, slug: owner, created_at: LONG_AGO, updated_at: LONG_AGO };
   return {
@@ -71,7 +71,7 @@ export function installationShape(world: World, { id, owner, permissions }: Inst
     permissions,
     events: world.app.events,
     single_file_name: null,
-    created_at: LONG_AGO,
+    created_at: new Date(createdAt).toISOString(),
     updated_at: LONG_AGO,
     suspended_by: null,
     suspended_at: null,

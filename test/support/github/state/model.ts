@@ -9,6 +9,7 @@ export interface Installation {
   id: number;
   owner: string;
   permissions: Permissions;
+  createdAt: number;
   removed: boolean;
 }
 

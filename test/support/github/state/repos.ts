@@ -51,7 +51,8 @@ export async function forkRepo(parent: Repo, owner: string) {
 }
 
 export function newInstallation(world: World, owner: string): Installation {
-  const installation = { id: world.nextId(), owner, permissions: { ...world.app.permissions }, removed: false };
+  const permissions = { ...world.app.permissions };
+  const installation = { id: world.nextId(), owner, permissions, createdAt: world.now(), removed: false };
   world.installations.push(installation);
   return installation;
 }
