@@ -1,5 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { join } from "node:path";
+import { relayRecords } from "../jobs/redelivery.js";
 import type { Stop } from "../jobs/workers.js";
 import type { IntakeParts } from "../src/intake/desk.js";
 import { routeFetch } from "../src/sandbox/outbound.js";
@@ -50,7 +51,8 @@ async function goLive(server: WebServer, token: string, parts: IntakeParts, sett
     pages: guardedPages(token, log, [metrics.routes(), installRoutes(github), studioRoutes(parts)]),
     trouble: () => (store.redis.status === "ready" ? null : "Redis is unreachable"),
   });
-  const leaveRelay = source ? followRelay({ source, target: server.url + WEBHOOK_PATH, env, log }) : null;
+  const target = server.url + WEBHOOK_PATH;
+  const leaveRelay = source ? followRelay({ source, target, env, log, ...relayRecords(parts) }) : null;
   console.error(`Studio: ${server.url}/${wayIn(token, settings)}`);
   return async () => {
     leaveRelay?.();

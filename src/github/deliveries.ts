@@ -13,6 +13,7 @@ export interface Missed {
 export async function missedSince(
   app: Octokit,
   since: number,
+  hasArrived: (guid: string) => Promise<boolean> | boolean = () => true,
 ): Promise<{ missed: Missed[]; lastTried: number; lastStored: number }> {
   const rows = await app.paginate(app.rest.apps.listWebhookDeliveries, { per_page: 100 }, ({ data }, done) => {
     const recent = data.filter(({ delivered_at }) => Date.parse(delivered_at) >= since);
@@ -21,7 +22,8 @@ export async function missedSince(
   });
   const attempts = rows.map(({ id, guid, delivered_at }) => ({ id: String(id), guid, at: Date.parse(delivered_at) }));
   // 202 means that the answer came before the event was stored.
-  const stored = attempts.filter((_, index) => rows[index]?.status_code === 200);
+  const wasStored = await Promise.all(rows.map(({ status_code, guid }) => status_code === 200 && hasArrived(guid)));
+  const stored = attempts.filter((_, index) => wasStored[index]);
   const missed = new Map(attempts.toReversed().map((attempt) => [attempt.guid, attempt]));
   for (const { guid } of stored) missed.delete(guid);
   return { missed: [...missed.values()], lastTried: attempts[0]?.at ?? 0, lastStored: stored[0]?.at ?? 0 };

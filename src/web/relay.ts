@@ -10,6 +10,7 @@ import { openOutbound } from "../sandbox/outbound.js";
 const RETRY_MS = { first: 250, longest: 30_000 };
 /** A relay sends a ping every 30 s, so a longer silence is a dead connection. */
 const SILENCE_MS = 90_000;
+const CATCH_UP_MS = 60_000;
 
 const Delivery = z.object({
   "x-github-event": z.string(),
@@ -18,7 +19,13 @@ const Delivery = z.object({
   body: z.unknown(),
 });
 
-interface Relay {
+export interface RelayRecords {
+  arrived(guid: string): Promise<void>;
+  /** Asks GitHub again for what has not arrived. */
+  catchUp(): Promise<void>;
+}
+
+interface Relay extends RelayRecords {
   source: string;
   /** Camus's own webhook, which checks each signature as it does for GitHub. */
   target: string;
@@ -31,12 +38,16 @@ export function followRelay(relay: Relay): () => void {
   const stop = new AbortController();
   const { signal } = stop;
   const dispatcher = openOutbound(relay.env);
+  const catchUp = (): Promise<void> =>
+    relay.catchUp().catch((err: unknown) => relay.log.warn({ err }, "Missed deliveries were not looked for"));
   void (async () => {
     for (let waitMs = RETRY_MS.first; !signal.aborted; waitMs = Math.min(2 * waitMs, RETRY_MS.longest)) {
       try {
         const stream = await connect(relay, dispatcher, signal);
         waitMs = RETRY_MS.first;
-        await forwardAll(stream, relay);
+        const timer = setInterval(catchUp, CATCH_UP_MS);
+        void catchUp();
+        await forwardAll(stream, relay).finally(() => clearInterval(timer));
       } catch (error) {
         if (!signal.aborted) relay.log.warn({ cause: String(error) }, "WEBHOOK_PROXY_URL is unreachable");
       }
@@ -62,15 +73,15 @@ async function connect(
 }
 
 /** One at a time, which keeps commands in their order. */
-async function forwardAll(stream: AsyncIterable<Buffer>, { target, log }: Relay): Promise<void> {
-  const arrived: string[] = [];
+async function forwardAll(stream: AsyncIterable<Buffer>, { target, log, arrived }: Relay): Promise<void> {
+  const waiting: string[] = [];
   // Never through the host's proxy.
   const direct = new Agent();
   const decoder = new TextDecoder();
-  const parser = createParser({ onEvent: ({ data }) => arrived.push(data) });
+  const parser = createParser({ onEvent: ({ data }) => waiting.push(data) });
   for await (const chunk of stream) {
     parser.feed(decoder.decode(chunk, { stream: true }));
-    for (const data of arrived.splice(0)) {
+    for (const data of waiting.splice(0)) {
       const delivery = Delivery.safeParse(parseJson(data));
       if (!delivery.success) continue;
       const { body, ...headers } = delivery.data;
@@ -82,7 +93,8 @@ async function forwardAll(stream: AsyncIterable<Buffer>, { target, log }: Relay)
       });
       await answer.body.dump();
       const outcome = { delivery: headers["x-github-delivery"], status: answer.statusCode };
-      if (answer.statusCode !== 200) log.warn(outcome, "A relayed delivery was not taken");
+      if (answer.statusCode === 200) await arrived(outcome.delivery);
+      else log.warn(outcome, "A relayed delivery was not taken");
     }
   }
 }

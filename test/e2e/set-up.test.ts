@@ -140,12 +140,14 @@ describe("set-up", () => {
     await press(page, "Check and save");
     await reach(page, "Choose repositories");
 
+    // The relay loses the installation's event, and then the connection.
     const [dropped] = await vi.waitUntil(() => relay.listeners.size > 0 && [...relay.listeners], PATIENTLY);
-    dropped!.destroy();
-    await vi.waitUntil(() => [...relay.listeners].some((listener) => listener !== dropped), PATIENTLY);
+    relay.listeners.clear();
     await page.getByRole("link", { name: "Install on GitHub" }).click();
     await press(page, "Install");
     await reach(page, "Camus is ready");
+    await github.settled();
+    dropped!.destroy();
     await github.until(() => repo.labels().length === 2);
     const command = repo.openIssue({ title: "Grüße 👋" }).comment("/camus help");
     await github.until(() => command.reactions.length > 0);
