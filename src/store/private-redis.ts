@@ -3,7 +3,6 @@ import { mkdirSync } from "node:fs";
 import { connect } from "node:net";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { execa } from "execa";
 import { Redis } from "ioredis";
 import { CONNECTION_NAME } from "./connect.js";
 
@@ -52,6 +51,8 @@ export class PrivateRedis {
 
   async #start(): Promise<void> {
     if (await this.#listens()) return;
+    // Loading it would be a quarter of the time of `camus status`.
+    const { execa } = await import("execa");
     mkdirSync(this.#dir, { recursive: true, mode: 0o700 });
     const settings = {
       port: "0",
