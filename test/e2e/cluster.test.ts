@@ -1,9 +1,10 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { Queues } from "../../src/store/queues.js";
 import { leftovers } from "../chaos/audit.js";
 import { type Cluster, startCluster } from "../chaos/cluster.js";
 import type { Schedule } from "../chaos/schedule.js";
 import { quiet, trial } from "../chaos/trial.js";
-import { finding, fixed, implemented, reviewed } from "../support/models/index.js";
+import { finding, fixed, implemented, planned, reviewed } from "../support/models/index.js";
 import { latch } from "../support/stage.js";
 
 let cluster: Cluster;
@@ -65,6 +66,23 @@ describe("two runners on one Redis", () => {
       /claimed|released/.test(event.type),
     );
     expect(turns.slice(0, 3).map(({ event }) => event.type)).toEqual(["claimed", "released", "claimed"]);
+  });
+
+  it("start one run for triggers that come together", async () => {
+    const { stage } = cluster;
+    const { repo, issue, script } = await stage.issue({ plan: planned({ clarity: "ambiguous", question: "Which?" }) });
+    // The triggers wait in the queue, and all three processes take them at the same moment.
+    const queues = new Queues(stage.store.redis, stage.store.catalog);
+    await queues.intake.pause();
+    issue.label("camus");
+    for (const command of ["/camus", "/camus-loop", "/camus please", "/camus now"]) issue.comment(command);
+    await stage.github.settled();
+    await queues.intake.resume();
+    await queues.close();
+
+    await stage.idle(repo);
+    expect([(await stage.runs(repo)).length, script.calls.length]).toEqual([1, 1]);
+    expect(issue.comments(stage.github.bot).filter(({ body }) => body.includes("already has a run"))).toHaveLength(4);
   });
 
   it("reach the results of a calm day through kills and outages", async () => {

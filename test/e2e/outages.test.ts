@@ -88,6 +88,14 @@ describe.concurrent("a repository", () => {
     expect(conclusion()).toBe("success");
   });
 
+  it("takes no command from an account that GitHub cannot look up", async () => {
+    const { repo, issue } = await stage.issue();
+    stage.github.fault({ repo, route: "/permission", status: 404 });
+    issue.comment("/camus");
+    expect(await stage.idle(repo)).toBeUndefined();
+    expect(issue.comments(stage.github.bot)).toMatchObject([{ body: expect.stringContaining("write access") }]);
+  });
+
   it("is told when a brief is past its limit, and nothing starts", async () => {
     const { repo, issue } = await stage.issue();
     for (const letter of "abcdefg") issue.comment(letter.repeat(60_000));
