@@ -1,5 +1,5 @@
 import { cleanText } from "./clean-text.js";
-import { allNodes, MARKDOWN_LIMITS, parseMarkdown, spanOf } from "./markdown.js";
+import { allNodes, MARKDOWN_LIMITS, normalizeLines, parseMarkdown, spanOf } from "./markdown.js";
 
 /** A line that starts with a slash, and the lines under it. */
 export interface CommandLine {
@@ -31,6 +31,10 @@ export function commandLines(body: string, isOurs: (name: string) => boolean): C
   const slashLines = (text: string): RegExpExecArray[] =>
     [...text.matchAll(SLASH_LINE)].filter((match) => isOurs(nameOf(match)));
   if (slashLines(body).length === 0) return [];
+  // Taking out invisible characters can undo a code block, so what GitHub shows as code is settled first.
+  const typed = normalizeLines(body);
+  const shown = quotedParts(typed);
+  if (shown && slashLines(typed).every((match) => shown[endOf(match) - 1] === CODE)) return [];
 
   const { text } = cleanText(body);
   const quoted = quotedParts(text);

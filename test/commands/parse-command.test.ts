@@ -67,6 +67,7 @@ describe("commands", () => {
     "/camus/src/index.ts",
     "/close",
     "Thanks\n\n-----Original Message-----\n/camus accept",
+    "<\u200B!--\n\n```\n/camus accept\n```\n\n<!-- end -->",
   ])("finds none in %j", (body) => {
     expect(parseCommand(body)).toBeNull();
   });
