@@ -22,7 +22,8 @@ local function wait(allowed, window)
   local oldest = redis.call("ZRANGE", writes, -allowed, -allowed, "WITHSCORES")[2]
   return oldest and oldest + window - now or 0
 end
-local ms = math.max(redis.call("PTTL", hold), wait(ARGV[1], 60000), wait(ARGV[2], 3600000))
+-- A minute, and the time that a write may take to arrive: GitHub counts it only then.
+local ms = math.max(redis.call("PTTL", hold), wait(ARGV[1], 65000), wait(ARGV[2], 3600000))
 if ms > 0 then return ms end
 redis.call("ZADD", writes, now, ARGV[3])
 redis.call("PEXPIRE", writes, 3600000)
