@@ -110,7 +110,7 @@ describe.concurrent("a control", () => {
     });
     expect(await say(`${START} --rounds 1`)).toBe("needs_decision: round_cap");
     expect(repo.branches()).toEqual(["main"]);
-    expect(lastSaid()).toMatch(/held back.*`index\.js`.*`\/camus push`.*The name is run as code/s);
+    expect(lastSaid()).toMatch(/held back.*`index\.js`.*The name is run as code.*`\/camus push`/s);
 
     expect(await say("/camus push")).toBe("needs_decision: round_cap");
     expect(repo.pulls()).toMatchObject([{ draft: true }]);
