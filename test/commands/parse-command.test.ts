@@ -66,6 +66,8 @@ describe("commands", () => {
     "<blockquote>\n\n/camus\n\n</blockquote>",
     "/camus/src/index.ts",
     "/close",
+    "/camusbot go",
+    "/camus-deploy now",
     "Thanks\n\n-----Original Message-----\n/camus accept",
     "<\u200B!--\n\n```\n/camus accept\n```\n\n<!-- end -->",
   ])("finds none in %j", (body) => {
