@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 // Each subcommand is loaded only when it runs, so that `camus --help` is instant.
 import { program } from "commander";
+import { messageOf } from "../src/basics/message-of.js";
 
 const RUN = "a run's id, the start of it, or OWNER/REPO#NUMBER";
 
@@ -62,6 +63,6 @@ program
 try {
   await program.parseAsync();
 } catch (error) {
-  console.error(`camus: ${error instanceof Error ? error.message : error}`);
+  console.error(`camus: ${messageOf(error)}`);
   process.exitCode = 1;
 }

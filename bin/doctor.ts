@@ -1,6 +1,7 @@
 import { styleText } from "node:util";
 import { stringify } from "yaml";
 import { Vendor } from "../schemas/usage.js";
+import { messageOf } from "../src/basics/message-of.js";
 import { checkApp } from "../src/doctor/app.js";
 import { type Check, check, failed, ok } from "../src/doctor/check.js";
 import { checkAccount, checkCli, checkDisk, checkGit, checkRedis, checkSandbox } from "../src/doctor/machine.js";
@@ -45,7 +46,7 @@ async function examine(repo: string | undefined): Promise<Report> {
     makeDataDir(settings.dataDir);
     routeFetch(settings.env);
   } catch (error) {
-    const trouble = { cause: (error as Error).message, remedy: "Correct it, and the other checks can run." };
+    const trouble = { cause: messageOf(error), remedy: "Correct it, and the other checks can run." };
     return { checks: [{ name: "Settings", ...failed(trouble) }], repository: null };
   }
   const sandbox = Sandbox.open(settings);
@@ -74,7 +75,7 @@ async function examineGitHub(settings: Settings, opening: Promise<Sandbox>, repo
   } catch (error) {
     const remedy = "Give the App's settings, or run `camus serve` with none of them and open the link that it prints.";
     return {
-      checks: [{ name: "GitHub App", ...failed({ cause: (error as Error).message, remedy }) }],
+      checks: [{ name: "GitHub App", ...failed({ cause: messageOf(error), remedy }) }],
       repository: null,
     };
   }

@@ -1,7 +1,8 @@
 // An App of the operator's own may have been installed before there was a Camus to be told.
+
+import { DAY_MS } from "../src/basics/time.js";
 import { repoOf, senderOf } from "../src/github/notices.js";
 import type { IntakeParts } from "../src/intake/desk.js";
-import { DAY_MS } from "../src/store/notes.js";
 
 const DONE = "installations:adopted";
 

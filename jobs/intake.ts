@@ -1,4 +1,5 @@
 import type { Notice } from "../schemas/notice.js";
+import { DAY_MS } from "../src/basics/time.js";
 import { isRefusal } from "../src/github/errors.js";
 import { onCheck } from "../src/intake/check.js";
 import { onComment, onLabel } from "../src/intake/comment.js";
@@ -6,7 +7,6 @@ import { announce, Desk, type IntakeParts, Overtaken } from "../src/intake/desk.
 import { onMergeGroup, onPullChanged } from "../src/intake/gate.js";
 import { onClosed, onRepository } from "../src/intake/lifecycle.js";
 import { runIdFor } from "../src/intake/thread.js";
-import { DAY_MS } from "../src/store/notes.js";
 
 /** Longer than any server can redeliver. */
 const HANDLED_KEEP_MS = 8 * DAY_MS;

@@ -1,5 +1,6 @@
 // Makes GitHub show what the journal says. Every part of it can run twice.
 import type { PublishJob } from "../schemas/jobs.js";
+import { messageOf } from "../src/basics/message-of.js";
 import { agenda } from "../src/loop/agenda.js";
 import { isActive, type Run, rootId } from "../src/loop/run.js";
 import { showBlockade, showChecks } from "../src/publish/checks.js";
@@ -44,7 +45,7 @@ async function publishRun(id: string, deps: Deps): Promise<void> {
   } catch (error) {
     if (error instanceof LeaseLost) return;
     if (error instanceof Later) return queues.alarm("publish", id, alarmTime(error.ms));
-    const cause = error instanceof Error ? error.message : String(error);
+    const cause = messageOf(error);
     log.warn({ run: id, cause }, "Publishing failed, and will be tried again");
     const failures = await store.notes.add(`publish-failures/${id}`, 1, 2 * LONGEST_BACKOFF_MS);
     await queues.alarm("publish", id, alarmTime(Math.min(250 * 2 ** failures, LONGEST_BACKOFF_MS)));

@@ -1,14 +1,15 @@
 // Asks GitHub again for the webhooks that Camus never stored.
+
+import { DAY_MS, HOUR_MS } from "../src/basics/time.js";
 import { missedSince, redeliver } from "../src/github/deliveries.js";
 import type { IntakeParts } from "../src/intake/desk.js";
-import { DAY_MS } from "../src/store/notes.js";
 import type { RelayRecords } from "../src/web/relay.js";
 
 const WINDOW_MS = 3 * DAY_MS;
 /** A delivery can appear in the list some time after it was made. */
 const LAG_MS = 2 * 60_000;
 const MAX_TRIES = 50;
-const GAP_MS = { first: 30_000, longest: 2 * 3_600_000 };
+const GAP_MS = { first: 30_000, longest: 2 * HOUR_MS };
 
 /** A way by which webhooks come. */
 interface Route {

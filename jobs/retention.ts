@@ -1,8 +1,10 @@
 // How long, and how much, Camus remembers.
 import type { Summary } from "../schemas/summary.js";
+import { groupBy } from "../src/basics/group-by.js";
+import { DAY_MS } from "../src/basics/time.js";
+import { featureIdOf } from "../src/feature/task-run.js";
 import { cancel, type IntakeParts } from "../src/intake/desk.js";
 import { isOver } from "../src/loop/run.js";
-import { DAY_MS } from "../src/store/notes.js";
 
 const RETENTION_MS = 90 * DAY_MS;
 const CEILING_BYTES = 2 * 1024 ** 3;
@@ -35,13 +37,9 @@ export async function forgetOldRuns(
   }
 }
 
-/** Each run with its tasks, whose ids begin with its own. The longest unchanged come first. */
+/** Each run with its tasks. The longest unchanged come first. */
 function familiesOf(runs: Summary[]): Summary[][] {
-  const families = new Map<string | undefined, Summary[]>();
-  for (const run of runs) {
-    const [root] = run.id.split("-");
-    families.set(root, [...(families.get(root) ?? []), run]);
-  }
+  const families = groupBy(runs, ({ id }) => featureIdOf(id));
   return [...families.values()].sort((a, b) => lastChange(a) - lastChange(b));
 }
 

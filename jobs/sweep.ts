@@ -1,5 +1,6 @@
 // What keeps a crash, an outage or time itself from leaving anything behind.
 import { readdir, rm } from "node:fs/promises";
+import { HOUR_MS } from "../src/basics/time.js";
 import type { IntakeParts } from "../src/intake/desk.js";
 import { isOver } from "../src/loop/run.js";
 import { sweepSockets } from "../src/sandbox/socket-server.js";
@@ -10,7 +11,7 @@ import { adoptInstallations } from "./installations.js";
 import { recoverDeliveries } from "./redelivery.js";
 import { forgetOldRuns } from "./retention.js";
 
-const EVERY_MS = { runs: 15_000, deliveries: 60_000, old: 3_600_000 };
+const EVERY_MS = { runs: 15_000, deliveries: 60_000, old: HOUR_MS };
 
 export async function scheduleSweeps(queues: Queues): Promise<void> {
   for (const kind of ["runs", "deliveries", "old"] as const) {

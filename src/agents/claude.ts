@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { parseJson } from "../basics/parse-json.js";
 import { type Invocation, RETRIES, type Setting, type Transcript } from "./cli.js";
-import { parseJson } from "./parse-json.js";
 
 const TOOLS = { read: "Bash,Read,Grep,Glob", write: "Bash,Read,Edit,Write,Grep,Glob" };
 

@@ -1,7 +1,7 @@
 import { stringify } from "smol-toml";
 import { z } from "zod";
+import { parseJson } from "../basics/parse-json.js";
 import { type Invocation, RETRIES, type Setting, type Transcript } from "./cli.js";
-import { parseJson } from "./parse-json.js";
 
 /** Codex refuses a longer prompt. */
 export const MAX_CODEX_PROMPT = 1_048_576;

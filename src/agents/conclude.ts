@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { parseJson } from "../basics/parse-json.js";
 import type { Outcome } from "../sandbox/spec.js";
 import type { AgentEnding } from "./call.js";
 import type { Transcript } from "./cli.js";
 import type { Gateway } from "./gateway.js";
 import { outage, processFailed } from "./outages.js";
-import { parseJson } from "./parse-json.js";
 
 const MAX_ANSWER_BYTES = 1024 * 1024;
 const MAX_PROBLEM = 2000;

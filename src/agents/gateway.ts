@@ -4,12 +4,12 @@ import { pipeline } from "node:stream/promises";
 import getStream, { getStreamAsBuffer } from "get-stream";
 import { type Dispatcher, errors, request as send } from "undici";
 import { addUsage, type Effort, NO_USAGE, type Usage } from "../../schemas/usage.js";
+import { parseJson } from "../basics/parse-json.js";
 import { pick } from "../sandbox/headers.js";
 import { type SocketServer, serveOnSocket } from "../sandbox/socket-server.js";
 import { Meter } from "./meter.js";
 import { isSameModel, isSubstitute } from "./model-names.js";
 import { brokenStream, mismatched, type Outage, refused, retryAfterMs, unreachable } from "./outages.js";
-import { parseJson } from "./parse-json.js";
 import type { Inference, VendorApi, VendorError } from "./vendor-api.js";
 
 /** Above what either vendor accepts. */

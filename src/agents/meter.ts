@@ -1,6 +1,6 @@
 import { createParser } from "eventsource-parser";
 import type { Usage } from "../../schemas/usage.js";
-import { parseJson } from "./parse-json.js";
+import { parseJson } from "../basics/parse-json.js";
 import type { ReplyFacts, VendorApi, VendorError } from "./vendor-api.js";
 
 const BYTES_PER_TOKEN = 4;

@@ -1,5 +1,4 @@
-// Prompts carry data in tags. Nothing inside a tag can close it, or pass for another.
-import { createHash } from "node:crypto";
+import { digest } from "../basics/digest.js";
 
 const OURS =
   "brief|title|body|command|comment|guidance|plan|conventions|instructions|ledger|finding|answer|ruling|thread|job|check|diff|files";
@@ -23,7 +22,7 @@ export function group(name: string, children: string[], attributes: Attributes =
 
 /** Text that must arrive unchanged. Its tag is named for its hash, which it cannot hold. */
 export function verbatim(name: string, text: string): string {
-  const mark = `${name}-${createHash("sha256").update(text).digest("hex").slice(0, 16)}`;
+  const mark = `${name}-${digest(text, 16)}`;
   return `<${mark}>\n${text}</${mark}>`;
 }
 

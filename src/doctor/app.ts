@@ -1,4 +1,6 @@
 // The App on GitHub, against app.yml.
+
+import { DAY_MS } from "../basics/time.js";
 import type { Octokit } from "../github/app.js";
 import { credentialTrouble } from "../github/errors.js";
 import { readManifest } from "../github/manifest.js";
@@ -11,7 +13,7 @@ type App = NonNullable<Awaited<ReturnType<Octokit["rest"]["apps"]["getAuthentica
 export const REACH_GITHUB = "Check this machine's network, and GITHUB_API_URL.";
 const IN_SETTINGS = "under Permissions & events in the App's settings";
 const LEVELS = ["read", "write", "admin"];
-const RECENT_MS = 24 * 3_600_000;
+const RECENT_MS = DAY_MS;
 
 export async function checkApp(client: Octokit): Promise<Check[]> {
   let app: App | null = null;

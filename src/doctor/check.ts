@@ -1,4 +1,5 @@
 import type { Trouble } from "../../schemas/verify.js";
+import { messageOf } from "../basics/message-of.js";
 
 /** A warning is worth reading, but Camus works. */
 export type Diagnosis =
@@ -23,6 +24,6 @@ export async function check(name: string, remedy: string, look: () => Diagnosis 
   try {
     return { name, ...(await look()) };
   } catch (error) {
-    return { name, ...failed({ cause: error instanceof Error ? error.message : String(error), remedy }) };
+    return { name, ...failed({ cause: messageOf(error), remedy }) };
   }
 }

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import type { Task } from "../../schemas/task.js";
+import { digest } from "../basics/digest.js";
 import { MARKDOWN_LIMITS, normalizeLines, parseBlocks } from "../commands/markdown.js";
 import { clip, terminal } from "../report/safe-text.js";
 import { findEntries } from "./task-entries.js";
@@ -78,10 +78,7 @@ export function taskKey({ title, spec, issue }: Pick<Task, "title" | "spec"> & P
       .join("\n")
       .trim(),
   );
-  return createHash("sha256")
-    .update(JSON.stringify([texts, issue ?? null]))
-    .digest("hex")
-    .slice(0, 16);
+  return digest([texts, issue ?? null], 16);
 }
 
 /** The open tasks among those that an item names. A string says what is wrong. */

@@ -1,13 +1,12 @@
-// A feature's task is a run of its own. This is what passes between the two.
-import { createHash } from "node:crypto";
 import type { EventOf } from "../../schemas/events.js";
 import { type Note, Request } from "../../schemas/request.js";
 import type { Task } from "../../schemas/task.js";
+import { digest } from "../basics/digest.js";
 import { withWaivers } from "../loop/ledger.js";
 import type { PreparedRun, Run, TaskState } from "../loop/run.js";
 
 export function launchOf({ id, generation }: Run, { key }: TaskState): EventOf<"task_launched"> {
-  const name = createHash("sha256").update(`${generation} ${key}`).digest("hex").slice(0, 8);
+  const name = digest(`${generation} ${key}`, 8);
   return { type: "task_launched", key, run: `${id}-${name}` };
 }
 
@@ -55,4 +54,9 @@ function passedOn({ assignment, plan, blueprint }: Run, { kind, by, text, from }
   const task = assignment.kind === "task" ? assignment.task.id : null;
   const question = kind === "answer" ? ((plan ?? blueprint?.plan)?.question ?? null) : null;
   return { kind, by, text, from: from ?? { task, question } };
+}
+
+/** A task's id is its feature's with a suffix. Any other run's id has none, and is returned as it is. */
+export function featureIdOf(id: string): string {
+  return id.replace(/-[^-]*$/, "");
 }

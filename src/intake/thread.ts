@@ -1,6 +1,5 @@
-// Finding a thread's runs, and adding one.
-import { createHash } from "node:crypto";
 import type { Request } from "../../schemas/request.js";
+import { digest } from "../basics/digest.js";
 import type { Pull } from "../github/pulls.js";
 import { hasVerdict, lastReviewed } from "../loop/coverage.js";
 import { isOver, type Run } from "../loop/run.js";
@@ -44,7 +43,7 @@ export type Commission = Pick<Request, "kind" | "number" | "by" | "config" | "ba
 
 /** The run that this notice starts. It is the same for every delivery, so it can start only once. */
 export function runIdFor({ repo, source }: Desk): string {
-  return createHash("sha256").update(`${repo.id} ${source}`).digest("hex").slice(0, 12);
+  return digest(`${repo.id} ${source}`, 12);
 }
 
 /** Starts the thread's next run, in place of its last if that has not ended. */

@@ -1,10 +1,10 @@
 // One check of one commit, taken from what it was to what it should be.
 
+import { digest } from "../basics/digest.js";
 import { type Check, type CheckState, isPending } from "../report/checks.js";
 import { marker } from "../report/markup.js";
 import { claimCheck, isClaimed, type Records } from "../store/shown.js";
 import { Later, type Line } from "./line.js";
-import { digest } from "./once.js";
 
 /** Whoever shows a check: a run, or a blockade. */
 export interface Author {
@@ -116,5 +116,5 @@ function digestOf({ state, actions, facts }: Check): string {
 }
 
 function markerOf(author: Author, tries: number): string {
-  return marker(digest([author.id, tries]));
+  return marker(digest([author.id, tries], 16));
 }

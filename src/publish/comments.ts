@@ -1,4 +1,6 @@
 // A run's comments: the status that is edited in place, the notices, and answers in review threads.
+
+import { digest } from "../basics/digest.js";
 import { orMissing } from "../github/errors.js";
 import { findingId } from "../loop/ledger.js";
 import { isActive } from "../loop/run.js";
@@ -8,7 +10,7 @@ import { threadAnswer } from "../report/inline.js";
 import { notice } from "../report/notice.js";
 import { statusComment, statusMoment } from "../report/status-comment.js";
 import { Later } from "./line.js";
-import { conversation, digest, type Posted, postOnce, reviewThread, signed } from "./once.js";
+import { conversation, type Posted, postOnce, reviewThread, signed } from "./once.js";
 import type { Stage } from "./stage.js";
 
 interface Status extends Posted {

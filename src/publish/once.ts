@@ -1,5 +1,5 @@
-// Creating things on GitHub exactly once, although a request that failed may still have worked.
-import { createHash } from "node:crypto";
+import { digest } from "../basics/digest.js";
+import { HOUR_MS } from "../basics/time.js";
 import { marker } from "../report/markup.js";
 import type { Urgency } from "../store/pace.js";
 import type { Records } from "../store/shown.js";
@@ -32,7 +32,7 @@ interface Letter {
 }
 
 /** Allows for this machine's clock being ahead of GitHub's. */
-const SKEW_MS = 3_600_000;
+const SKEW_MS = HOUR_MS;
 
 export async function postOnce(line: Line, records: Records, letter: Letter): Promise<Posted> {
   const { key, place, body, urgency } = letter;
@@ -49,11 +49,7 @@ export async function postOnce(line: Line, records: Records, letter: Letter): Pr
 }
 
 export function signed(body: string, key: string): string {
-  return `${body}\n\n${marker(digest(key))}`;
-}
-
-export function digest(value: unknown): string {
-  return createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 16);
+  return `${body}\n\n${markerOf(key)}`;
 }
 
 export function conversation(issue_number: number): Place {
@@ -79,5 +75,9 @@ async function find(line: Line, { key, place }: Letter, triedAt: number): Promis
     line.read(place.list(new Date(triedAt - SKEW_MS).toISOString())),
     line.login(),
   ]);
-  return posts.find(({ body, user }) => user?.login === login && body?.includes(marker(digest(key))));
+  return posts.find(({ body, user }) => user?.login === login && body?.includes(markerOf(key)));
+}
+
+function markerOf(key: string): string {
+  return marker(digest(key, 16));
 }

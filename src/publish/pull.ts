@@ -1,10 +1,11 @@
 // Camus's own pull request: its description, and the turn from draft to ready.
+
+import { digest } from "../basics/digest.js";
 import { MODES } from "../loop/modes.js";
 import { isActive } from "../loop/run.js";
 import { publishedHead, remoteOf } from "../loop/standing.js";
 import { pullBody, withPullBody } from "../report/pull-request.js";
 import { Later } from "./line.js";
-import { digest } from "./once.js";
 import { onSamePull, type Stage } from "./stage.js";
 
 const READY = `mutation ($id: ID!) { markPullRequestReadyForReview(input: { pullRequestId: $id }) { pullRequest { id } } }`;

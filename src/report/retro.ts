@@ -2,6 +2,7 @@
 import type { Reason, Status } from "../../schemas/events.js";
 import type { Finding } from "../../schemas/finding.js";
 import { weigh } from "../../schemas/usage.js";
+import { groupBy } from "../basics/group-by.js";
 import { findingKey } from "../loop/ledger.js";
 import { MODES } from "../loop/modes.js";
 import { isActive, type Run, reviewedRounds } from "../loop/run.js";
@@ -131,9 +132,9 @@ function adviceOn({ runs, stopReasons, roundsToConverge, recurring, findings }: 
 }
 
 function tally<Value>(values: Value[]): Tally<Value> {
-  const counts = new Map<Value, number>();
-  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
-  return [...counts].map(([value, count]) => ({ value, count })).sort((a, b) => b.count - a.count);
+  return [...groupBy(values, (value) => value)]
+    .map(([value, same]) => ({ value, count: same.length }))
+    .sort((a, b) => b.count - a.count);
 }
 
 function sum(entries: Tally<unknown>): number {

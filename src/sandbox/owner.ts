@@ -1,8 +1,7 @@
 // Folders named for the process that made them, so that what a crash left can be told from what is in use.
 import { readFileSync, readlinkSync, statSync } from "node:fs";
 import { basename } from "node:path";
-
-const DAY_MS = 24 * 3_600_000;
+import { DAY_MS } from "../basics/time.js";
 
 /** How this process's folders' names begin. */
 export function ownerName(): string {

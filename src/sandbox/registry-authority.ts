@@ -4,10 +4,10 @@ import { createSecureContext, type SecureContext } from "node:tls";
 import { promisify } from "node:util";
 import { LRUCache } from "lru-cache";
 import forge from "node-forge";
+import { DAY_MS } from "../basics/time.js";
 
 const NAME = "Camus registry proxy";
 const SHA256_WITH_RSA = "1.2.840.113549.1.1.11";
-const DAY_MS = 86_400_000;
 const KEY_ID = "camus-registry-proxy";
 
 type Keys = { publicKey: string; privateKey: string };

@@ -1,8 +1,8 @@
 // The steps that run the repository's checks, or guard them.
 import type { EventOf, RunEvent } from "../../schemas/events.js";
 import type { Proof } from "../../schemas/verify.js";
+import { DAY_MS } from "../basics/time.js";
 import { findingKey } from "../loop/ledger.js";
-import { DAY_MS } from "../store/notes.js";
 import type { Project } from "../verify/verifier.js";
 import { obtain, openMirror } from "./commits.js";
 import type { StepContext } from "./step.js";

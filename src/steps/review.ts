@@ -1,8 +1,9 @@
-import { createHash } from "node:crypto";
 import pLimit from "p-limit";
 import type { FileChange } from "../../schemas/change.js";
 import type { RunEvent } from "../../schemas/events.js";
 import { type Review, Verdict } from "../../schemas/review.js";
+import { digest } from "../basics/digest.js";
+import { DAY_MS } from "../basics/time.js";
 import type { Reading } from "../briefing/reviewer.js";
 import { changeId } from "../loop/change-id.js";
 import { type DiffPart, splitDiff } from "../loop/diff-parts.js";
@@ -14,7 +15,6 @@ import { blockers } from "../loop/standing.js";
 import { keepsVerdicts, reuse, toVerdict } from "../loop/verdicts.js";
 import { commentableRanges } from "../report/anchor.js";
 import { keepDiff } from "../store/diffs.js";
-import { DAY_MS } from "../store/notes.js";
 import { DiffTooLarge, type Mirror } from "../workspace/mirror.js";
 import { openMirror } from "./commits.js";
 import { refuseSlowPatterns } from "./ignore.js";
@@ -131,6 +131,5 @@ function tooLarge(cause: string): Setback {
 }
 
 function verdictKey({ repo, baseBranch, config }: Run, changes: FileChange[]): string {
-  const subject = JSON.stringify([baseBranch, config.reviewer.ignore, changeId(changes)]);
-  return `verdict:${repo.id}:${createHash("sha256").update(subject).digest("hex")}`;
+  return `verdict:${repo.id}:${digest([baseBranch, config.reviewer.ignore, changeId(changes)])}`;
 }

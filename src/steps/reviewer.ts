@@ -1,8 +1,7 @@
-// Codex, reading a commit.
-import { createHash } from "node:crypto";
 import { z } from "zod";
 import { ReviewReply } from "../../schemas/replies.js";
 import { Provenance } from "../../schemas/review.js";
+import { digest } from "../basics/digest.js";
 import { type Reading, reviewPrompt } from "../briefing/reviewer.js";
 import { MODES, reviewEffort, reviewerModel } from "../loop/modes.js";
 import { reviewProblem, tidyReview } from "../loop/replies.js";
@@ -43,13 +42,8 @@ export async function inReadingRoom<T>(
 export async function reviewPart(context: StepContext, room: ReadingRoom, reading: Reading): Promise<PartReview> {
   const { run, store } = context;
   const round = currentRound(run);
-  const question = JSON.stringify([
-    run.tip.sha,
-    reviewPrompt(run, reading, false),
-    reviewerModel(run),
-    reviewEffort(run),
-  ]);
-  const name = `${round?.number}:${reading.part.number}:${createHash("sha256").update(question).digest("hex").slice(0, 12)}`;
+  const question = [run.tip.sha, reviewPrompt(run, reading, false), reviewerModel(run), reviewEffort(run)];
+  const name = `${round?.number}:${reading.part.number}:${digest(question, 12)}`;
   const paidFor = await store.files.get(run.id, `part:${name}`);
   if (paidFor) return PartReview.parse(JSON.parse(paidFor.toString()));
 

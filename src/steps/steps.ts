@@ -1,4 +1,5 @@
 import type { Outage, RunEvent, StepName } from "../../schemas/events.js";
+import { messageOf } from "../basics/message-of.js";
 import { statusOf, waitAskedFor } from "../github/errors.js";
 import { msLeft, outOfTime } from "../loop/budget.js";
 import { stopFor } from "../loop/judge.js";
@@ -88,7 +89,7 @@ function unexpected({ run, step }: StepContext<Run>, error: unknown): Setback["e
   }
   const isGitHubDown = error instanceof FetchFailed || (statusOf(error) ?? 0) >= 500;
   const waitMs = waitAskedFor(error) ?? (isGitHubDown ? graceMs(run, step) : null);
-  const cause = redact(error instanceof Error ? error.message : String(error)).slice(0, 1_000);
+  const cause = redact(messageOf(error)).slice(0, 1_000);
   const remedy = "Retry. If it fails again, the runner's log and `camus doctor` say more.";
   return { outage: { cause, remedy, waitMs, excused: waitMs !== null } };
 }

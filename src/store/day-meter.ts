@@ -1,5 +1,6 @@
+import { DAY_MS } from "../basics/time.js";
 import type { DaySpend } from "../loop/budget.js";
-import { DAY_MS, type Notes } from "./notes.js";
+import type { Notes } from "./notes.js";
 
 /** A repository's weighed tokens in the present UTC day. */
 export class DayMeter {

@@ -1,3 +1,4 @@
+import { DAY_MS } from "../basics/time.js";
 import type { Store } from "./store.js";
 
 /** Throws once someone else has taken over. Whatever is written must follow it at once. */
@@ -5,7 +6,7 @@ export type Fence = () => Promise<void>;
 
 /** Well under the time that a takeover needs. */
 const FRESH_MS = 1_000;
-const TURN_KEEP_MS = 24 * 3_600_000;
+const TURN_KEEP_MS = DAY_MS;
 
 /** An answer that was slow to come is asked for again: the process may have been frozen while it was on its way. */
 export async function freshly<T>(ask: () => Promise<T>): Promise<T> {

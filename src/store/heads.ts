@@ -1,9 +1,10 @@
 // Which pull requests or merge group have had a commit as their head, and how their reviews of it went.
+
+import { DAY_MS } from "../basics/time.js";
 import { passedAt } from "../loop/coverage.js";
 import { isActive } from "../loop/run.js";
 import { threadOfPull } from "../loop/threads.js";
 import { keys } from "./keys.js";
-import { DAY_MS } from "./notes.js";
 import type { Store } from "./store.js";
 
 const KEEP_MS = 90 * DAY_MS;

@@ -1,8 +1,6 @@
 import type { Redis } from "ioredis";
 import { keys } from "./keys.js";
 
-export const DAY_MS = 24 * 3_600_000;
-
 /** Small named values that expire: caches, counters, and marks of what was already done. */
 export class Notes {
   constructor(private readonly redis: Redis) {}

@@ -1,6 +1,7 @@
 // What has been published. None of it is ever read back from GitHub, where people can edit it.
+
+import { DAY_MS } from "../basics/time.js";
 import { keys } from "./keys.js";
-import { DAY_MS } from "./notes.js";
 import type { Store } from "./store.js";
 
 /** For what belongs to a pull request or a commit, and so outlives any one run. */

@@ -2,6 +2,7 @@ import type { Redis } from "ioredis";
 import type { Outage } from "../../schemas/events.js";
 import type { Vendor } from "../../schemas/usage.js";
 import type { Trouble } from "../../schemas/verify.js";
+import { HOUR_MS } from "../basics/time.js";
 import { keys } from "./keys.js";
 
 /** Faults that no run's own content can cause. */
@@ -9,7 +10,7 @@ const VENDOR_FAULTS = new Set(["auth", "credit", "rate_limit", "server", "stream
 const RUNS_TO_TRIP = 3;
 const PAUSE_MS = { first: 5_000, longest: 5 * 60_000 };
 /** After this long, failures count against each run again, so that none waits for ever. */
-const PATIENCE_MS = 6 * 3_600_000;
+const PATIENCE_MS = 6 * HOUR_MS;
 const FORGET_MS = 15 * 60_000;
 
 /** Once three runs have failed with no success between them, the vendor is down, and work pauses. */

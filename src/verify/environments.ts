@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { LRUCache } from "lru-cache";
 import type { CheckResult, Trouble } from "../../schemas/verify.js";
+import { digest } from "../basics/digest.js";
 import type { RegistryProxy } from "../sandbox/registry-proxy.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
-import { digest } from "../workspace/cache.js";
 import type { Checkout, Layer, Workspaces } from "../workspace/workspaces.js";
 import { failedInstall, type Inconclusive } from "./outcome.js";
 import { folderOf } from "./plan.js";
@@ -55,7 +55,7 @@ export class Environments {
   /** Names everything outside the commit that could change a result: the recipe and the tools' versions. */
   async fingerprint(job: Job): Promise<string> {
     const versions = (await this.readings(job)).map(({ output }) => output);
-    return digest(JSON.stringify([job.recipe.key, versions, process.arch]));
+    return digest([job.recipe.key, versions, process.arch]);
   }
 
   async install(job: Job): Promise<Installed> {

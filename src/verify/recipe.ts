@@ -1,4 +1,4 @@
-import { digest } from "../workspace/cache.js";
+import { digest } from "../basics/digest.js";
 import { folderOf } from "./plan.js";
 import type { Project } from "./project.js";
 import { STACKS } from "./stacks/all.js";
@@ -46,7 +46,7 @@ export async function readRecipe(
     tools: needs.flatMap(({ tools }) => tools),
     steps,
     env,
-    key: digest(JSON.stringify([steps, env, config.env, config.network, config.services, inputs])),
+    key: digest([steps, env, config.env, config.network, config.services, inputs]),
   };
 }
 

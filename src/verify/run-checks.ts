@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { CheckResult, type VerifyResult } from "../../schemas/verify.js";
-import { digest } from "../workspace/cache.js";
+import { digest } from "../basics/digest.js";
 import type { Checkout } from "../workspace/workspaces.js";
 import { absentContent } from "./absent-content.js";
 import type { Environments, Job } from "./environments.js";
@@ -29,7 +29,7 @@ export async function runChecks(
   const { cache, mirror, options } = job.project;
   // Checks may build on each other, so their results are kept together.
   const subject = [tree.id, job.checks, folderOf(options), await environments.fingerprint(job)];
-  const key = `${mirror.repoId}:${digest(JSON.stringify(subject))}`;
+  const key = `${mirror.repoId}:${digest(subject)}`;
   const stored = Stored.safeParse(JSON.parse((await cache.get(key)) ?? "null")).data;
   const kept = stored && (!fresh || conclude(stored.checks).kind === "green") ? stored : undefined;
   if (kept && !(rerun && !kept.wasRerun && kept.checks.some(hasFailed))) return conclude(kept.checks);

@@ -4,7 +4,7 @@ import { createParser } from "eventsource-parser";
 import type { Logger } from "pino";
 import { Agent, type Dispatcher, request } from "undici";
 import { z } from "zod";
-import { parseJson } from "../agents/parse-json.js";
+import { parseJson } from "../basics/parse-json.js";
 import { openOutbound } from "../sandbox/outbound.js";
 
 const RETRY_MS = { first: 250, longest: 30_000 };

@@ -1,12 +1,11 @@
-import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, renameSync, symlinkSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { execa } from "execa";
+import { DAY_MS, HOUR_MS } from "../basics/time.js";
 import { children, idleMs, type Scratch, touch } from "./scratch.js";
 
-const HOUR_MS = 3_600_000;
-const RETENTION_MS = 14 * 24 * HOUR_MS;
+const RETENTION_MS = 14 * DAY_MS;
 // Longer than the gap between a run's steps, in which it holds a layer but no checkout.
 const GRACE_MS = HOUR_MS;
 
@@ -87,11 +86,6 @@ export class Cache {
     }
     return this.find(name);
   }
-}
-
-/** A file name for any text. */
-export function digest(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 32);
 }
 
 /** Measured at the first sweep, when nobody is waiting for it. */

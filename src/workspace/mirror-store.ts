@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
+import { DAY_MS } from "../basics/time.js";
 import { diskUse } from "./cache.js";
 import { Git, NEUTRAL_ATTRIBUTES } from "./git.js";
 import { writeFiles } from "./git-dir.js";
@@ -7,7 +8,6 @@ import { Memo } from "./memo.js";
 import { Mirror } from "./mirror.js";
 import { children, idleMs, type Scratch, touch } from "./scratch.js";
 
-const DAY_MS = 24 * 3_600_000;
 const RETENTION_MS = 30 * DAY_MS;
 /** No step runs for longer, so a mirror that is unused for this long has no checkout. */
 const GRACE_MS = DAY_MS;

@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { readFile, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { simpleGit } from "simple-git";
+import { digest } from "../basics/digest.js";
 import { assertDiskSpace } from "../sandbox/disk.js";
-import { digest } from "./cache.js";
 import { GIT_ENV, isObjectId } from "./git.js";
 
 const DEADLINE = "30m";

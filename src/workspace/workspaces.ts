@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
+import { digest } from "../basics/digest.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
-import { Cache, digest } from "./cache.js";
+import { Cache } from "./cache.js";
 import { Inspector } from "./inspection.js";
 import { copyLayer, extractLayer, type Layer, layerAt } from "./layer.js";
 import type { Mirror } from "./mirror.js";
@@ -57,7 +58,7 @@ export class Workspaces {
     { key, owner }: { key: string; owner: string | null },
     install: (checkout: Checkout) => Promise<boolean>,
   ): Promise<Layer | null> {
-    const id = `${mirror.repoId}-${digest(key)}`;
+    const id = `${mirror.repoId}-${digest(key, 32)}`;
     const dir =
       this.cache.find(layerPrefix(null) + id) ??
       (await this.cache.obtain(layerPrefix(owner) + id, async (folder) => {
@@ -110,5 +111,5 @@ export class Workspaces {
 }
 
 function layerPrefix(owner: string | null): string {
-  return `layer-${owner === null ? "shared" : digest(owner)}-`;
+  return `layer-${owner === null ? "shared" : digest(owner, 32)}-`;
 }

@@ -1,5 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import type { Tampering } from "../../../schemas/verify.js";
+import { groupBy } from "../../basics/group-by.js";
 import { countAssertions, isNamedAsTest, isTestFile, type Test, type TestFile } from "../test-files.js";
 
 /** The share of its words that a test must keep to count as renamed rather than replaced. */
@@ -30,8 +31,7 @@ export function lostTests(old: TestFile[], now: TestFile[], isRun: (from: string
     (test: Test) => test.name,
   ];
   for (const key of keys) {
-    const groups = new Map<string, Test[]>();
-    for (const test of spare) groups.get(key(test))?.push(test) ?? groups.set(key(test), [test]);
+    const groups = groupBy(spare, key);
     for (const was of unpaired) {
       const group = groups.get(key(was)) ?? [];
       const last = group.at(-1);
@@ -109,9 +109,7 @@ function areAlike(a = "", b = ""): boolean {
 }
 
 function perFile(tests: Test[], title: string, lead: string): Tampering[] {
-  const files = new Map<string, Test[]>();
-  for (const test of tests) files.get(test.path)?.push(test) ?? files.set(test.path, [test]);
-  return [...files].map(([path, lost]) => {
+  return [...groupBy(tests, ({ path }) => path)].map(([path, lost]) => {
     const names = lost.slice(0, NAMED_TESTS).map(({ name }) => JSON.stringify(name));
     const more = lost.length > NAMED_TESTS ? ` and ${lost.length - NAMED_TESTS} more` : "";
     return { path, line: lost[0]?.line ?? 1, title: `${title} ${path}`, body: `${lead}: ${names.join(", ")}${more}.` };

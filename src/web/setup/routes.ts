@@ -4,6 +4,7 @@ import { Hono } from "hono";
 import { LRUCache } from "lru-cache";
 import type { Vendor } from "../../../schemas/usage.js";
 import type { KeyCheck } from "../../agents/accounts.js";
+import { HOUR_MS } from "../../basics/time.js";
 import { readManifest, redeemCode, registrationUrl, webUrlOf } from "../../github/manifest.js";
 import type { AppSecrets } from "../../store/secrets.js";
 import { originOf } from "../guard.js";
@@ -14,7 +15,7 @@ import { setupStyles } from "./layout.js";
 import { appPage, confirmPage, keysPage, troublePage } from "./views.js";
 
 /** GitHub gives a registration an hour. */
-const REGISTRATION_MS = 3_600_000;
+const REGISTRATION_MS = HOUR_MS;
 
 /** A save that leaves nothing missing resolves once Camus is live. */
 export interface Setup extends Settled {

@@ -1,5 +1,4 @@
-// What Studio's forms share: who acts, how a form is handled once, and how a refusal reads.
-import { createHash } from "node:crypto";
+import { digest } from "../../basics/digest.js";
 import { allNodes, parseMarkdown, textOf } from "../../commands/markdown.js";
 import { statusOf } from "../../github/errors.js";
 import { Refusal } from "../../intake/desk.js";
@@ -19,7 +18,7 @@ export async function readForm(request: Request): Promise<Form> {
 /** Each rendered form has a nonce, so a double click or a reload has the same source, and changes nothing more. */
 export function sourceOf(form: Form): string {
   const once = { ...form, nonce: form.nonce ?? crypto.randomUUID() };
-  return `studio-${createHash("sha256").update(JSON.stringify(once)).digest("hex").slice(0, 24)}`;
+  return `studio-${digest(once, 24)}`;
 }
 
 /** Why something was refused, by Camus or by GitHub, as plain text. Any other error is thrown on. */

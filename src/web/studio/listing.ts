@@ -1,6 +1,8 @@
 // Which runs the list shows, and in what order.
 import { z } from "zod";
 import type { Summary } from "../../../schemas/summary.js";
+import { groupBy } from "../../basics/group-by.js";
+import { featureIdOf } from "../../feature/task-run.js";
 import { isActive, isOver, isWaiting } from "../../loop/run.js";
 
 const PAGE_SIZE = 30;
@@ -62,18 +64,9 @@ export function reposOf(all: Summary[]): string[] {
   return [...new Set(all.map(({ repo }) => repo))].sort();
 }
 
-/** A task's id is its feature's with a suffix. */
-export function featureIdOf(taskId: string): string {
-  return taskId.slice(0, taskId.lastIndexOf("-"));
-}
-
 function tasksByFeature(all: Summary[]): Map<string, Summary[]> {
-  const tasks = new Map<string, Summary[]>();
-  for (const task of all.filter(({ kind }) => kind === "feature_task").reverse()) {
-    const id = featureIdOf(task.id);
-    tasks.set(id, [...(tasks.get(id) ?? []), task]);
-  }
-  return tasks;
+  const oldestFirst = all.filter(({ kind }) => kind === "feature_task").reverse();
+  return groupBy(oldestFirst, ({ id }) => featureIdOf(id));
 }
 
 /** A feature goes on working while one of its tasks waits for a person, and that must not be missed. */
