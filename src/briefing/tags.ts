@@ -1,3 +1,4 @@
+// Prompts carry data in tags. Nothing inside a tag can close it, or pass for another.
 import { digest } from "../basics/digest.js";
 
 const OURS =

@@ -1,3 +1,4 @@
+// A feature's task is a run of its own. This is what passes between the two.
 import type { EventOf } from "../../schemas/events.js";
 import { type Note, Request } from "../../schemas/request.js";
 import type { Task } from "../../schemas/task.js";

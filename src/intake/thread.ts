@@ -1,3 +1,4 @@
+// Finding a thread's runs, and adding one.
 import type { Request } from "../../schemas/request.js";
 import { digest } from "../basics/digest.js";
 import type { Pull } from "../github/pulls.js";

@@ -1,3 +1,4 @@
+// Creating things on GitHub exactly once, although a request that failed may still have worked.
 import { digest } from "../basics/digest.js";
 import { HOUR_MS } from "../basics/time.js";
 import { marker } from "../report/markup.js";

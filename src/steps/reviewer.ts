@@ -1,3 +1,4 @@
+// Codex, reading a commit.
 import { z } from "zod";
 import { ReviewReply } from "../../schemas/replies.js";
 import { Provenance } from "../../schemas/review.js";

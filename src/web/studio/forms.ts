@@ -1,3 +1,4 @@
+// What Studio's forms share: who acts, how a form is handled once, and how a refusal reads.
 import { digest } from "../../basics/digest.js";
 import { allNodes, parseMarkdown, textOf } from "../../commands/markdown.js";
 import { statusOf } from "../../github/errors.js";
