@@ -63,9 +63,12 @@ export function table(figures: Figure[]) {
     figure.target ? `${figure.target[0]} ${show({ ...figure, value: figure.target[1] })}` : "",
     figure.target ? (isMet(figure) ? "yes" : "NO") : "",
   ]);
+  const isUsed = (_: string, column: number) => lines.some((cells) => cells[column]);
   const rows = [["Measure", "Figure", "Beside", "Samples", "Target", "Met"], ...lines].map((cells) => ({
     type: "tableRow" as const,
-    children: cells.map((value) => ({ type: "tableCell" as const, children: [{ type: "text" as const, value }] })),
+    children: cells
+      .filter(isUsed)
+      .map((value) => ({ type: "tableCell" as const, children: [{ type: "text" as const, value }] })),
   }));
   return toMarkdown({ type: "table", children: rows }, { extensions: [gfmToMarkdown()] }).trimEnd();
 }

@@ -34,6 +34,7 @@ export async function runTask(stage: Stage, repo: RepoHandle, think: Think) {
   return {
     total,
     legs: ends.map((end, index) => end - (ends[index - 1] ?? began)),
+    issue,
     mark,
     calls: script.calls,
     verify: median(

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import type { IssueHandle, RepoHandle } from "../../test/support/github/index.js";
 import { finding, fixed, implemented, planned, reviewed } from "../../test/support/models/index.js";
 import { latch, type Stage } from "../../test/support/stage.js";
+import { timeToAnswer } from "../control.js";
 import { type Figure, median, ms, sample, timed } from "../figures.js";
 import { freshCode, INSTANT, oneRound, withStage } from "../rig.js";
 
@@ -86,28 +87,21 @@ class Clock {
 
   constructor(private readonly stage: Stage) {}
 
-  /** Until GitHub shows something other than the reaction. */
   async control(issue: IssueHandle, words: string) {
-    const { github } = this.stage;
-    const before = github.requests.length;
-    const isShown = () =>
-      github.requests.slice(before).some(({ write, status, route }) => write && status && !route.endsWith("reactions"));
-    await this.#time(`/camus ${words}: to the first answer`, () => {
-      issue.comment(`/camus ${words}`);
-      return github.until(isShown);
-    });
+    this.#note(`/camus ${words}: to the first answer`, await timeToAnswer(this.stage, issue, words));
   }
 
   async run(repo: RepoHandle, issue: IssueHandle, command: string) {
     const before = (await this.stage.runs(repo)).length;
-    await this.#time(`${command}: to the end`, async () => {
+    const took = await timed(async () => {
       issue.comment(command);
       assert.equal((await this.stage.idle(repo)).status, "done", command);
     });
     assert.equal((await this.stage.runs(repo)).length, before + 1, command);
+    this.#note(`${command}: to the end`, took);
   }
 
-  async #time(measure: string, work: () => Promise<unknown>) {
-    this.readings.set(measure, [...(this.readings.get(measure) ?? []), await timed(work)]);
+  #note(measure: string, took: number) {
+    this.readings.set(measure, [...(this.readings.get(measure) ?? []), took]);
   }
 }

@@ -1,4 +1,5 @@
 // A repository of 50,000 source files and 20,000 dependency files.
+import { controlFigure } from "../control.js";
 import { type Figure, sample } from "../figures.js";
 import { gateFigures } from "../gate.js";
 import { withProject } from "../project.js";
@@ -24,6 +25,7 @@ export function large(): Promise<Figure[]> {
       againstSerial("Zero think time", instant, instantYardsticks),
       ...profile(tasks, yardsticks),
       verifyOverhead(tasks, yardsticks),
+      await controlFigure(stage, cold.issue),
       ...(await gateFigures(stage, repo, 3_000)),
     ];
   });

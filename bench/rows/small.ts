@@ -1,4 +1,6 @@
 // A repository of 100 source files and 20,000 dependency files.
+
+import { controlFigure } from "../control.js";
 import { promptFigures, requestFigures } from "../cost.js";
 import { type Figure, sample } from "../figures.js";
 import { gateFigures } from "../gate.js";
@@ -30,6 +32,7 @@ export function small(): Promise<Figure[]> {
       againstSerial("Zero think time", ...instant),
       ...profile(tasks, yardsticks),
       verifyOverhead(tasks, yardsticks),
+      await controlFigure(stage, cold.issue),
       ...(await gateFigures(stage, repo, 1_000)),
       ...requestFigures(tasks),
       ...promptFigures(tasks[0]!, cold),

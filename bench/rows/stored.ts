@@ -69,9 +69,18 @@ async function storeCopies({ store }: Stage, run: Run, total: number) {
 }
 
 function viewsOf(stage: Stage, id: string) {
-  const commands = ["--help", "status", "status --json", "status RUN", "watch RUN", "steer RUN --show", "retro"];
+  const commands = [
+    "--help",
+    "status",
+    "status --json",
+    "status RUN",
+    "watch RUN",
+    "steer RUN --show",
+    "retro",
+    "doctor",
+  ];
   const ofRun = ["", "/diff", "/journal.json", "/rounds/1/receipt.json"].map((path) => `/runs/RUN${path}`);
-  const pages = ["/", ...ofRun, "/retro", "/start", "/queues", "/metrics", "/healthz"];
+  const pages = ["/", ...ofRun, "/retro", "/start", "/setup", "/queues", "/metrics", "/healthz"];
   async function command(words: string) {
     const { exitCode, stderr } = await stage.cli(...words.replace("RUN", id).split(" "));
     assert.equal(exitCode, 0, stderr);
