@@ -52,12 +52,18 @@ describe("a server that has finished a run", () => {
   });
 });
 
-it("hands over at SIGTERM, even while git is at work", async () => {
+it("still listens for SIGTERM while it hands over", async () => {
   const { repo, issue } = await stage.issue({ implement: implemented({ "index.js": "export {};\n" }) });
   const fetching = stage.github.fault({ repo, path: "git-upload-pack", delayMs: 2_000 });
   issue.comment("/camus");
   await stage.until(() => fetching.hits);
-  expect(await stage.camus.stop()).toBe(0);
+  // Until Redis takes writes again, the hand-over cannot end.
+  await stage.store.redis.client("PAUSE", 60_000, "WRITE");
+  const exit = stage.camus.stop();
+  await stage.until(() => stage.camus.log.some((line) => line.includes("Handing work over")));
+  void stage.camus.stop();
+  await stage.store.redis.client("UNPAUSE");
+  expect(await exit).toBe(0);
   await stage.restart("SIGTERM");
   expect(await stage.idle(repo)).toMatchObject({ status: "done" });
 });
