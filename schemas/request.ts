@@ -86,7 +86,7 @@ export const Assignment = z.discriminatedUnion("kind", [
 ]);
 export type Assignment = z.infer<typeof Assignment>;
 
-export const Fork = z.object({ owner: z.string(), name: z.string(), cloneUrl: z.string() });
+const Fork = z.object({ owner: z.string(), name: z.string(), cloneUrl: z.string() });
 
 export const Override = z.object({ commit: z.string(), by: z.string(), reason: z.string() });
 export type Override = z.infer<typeof Override>;

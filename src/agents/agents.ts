@@ -15,8 +15,7 @@ import { OPENAI } from "./openai-api.js";
 import { refused } from "./outages.js";
 import { CLI_HOME, type CliRun, runCli } from "./run-cli.js";
 
-export type { AgentCall, AgentResult, ClaudeCall, Seen } from "./call.js";
-export type { Fault, Outage } from "./outages.js";
+export type { ClaudeCall } from "./call.js";
 
 const SILENCE_MS = 5 * 60_000;
 /** A repository's `env` is for its own commands; these names would steer Claude itself. */
@@ -66,7 +65,7 @@ export class Agents {
   async codex<T>(call: AgentCall<T>): Promise<AgentResult<T>> {
     if (call.prompt.length > MAX_CODEX_PROMPT) {
       const error = { code: "context_length_exceeded", message: `the prompt is over ${MAX_CODEX_PROMPT} characters.` };
-      return { ...refused(OPENAI, { status: null, error, retryAfterMs: null }), usage: NO_USAGE, ms: 0 };
+      return { ...refused(OPENAI, { status: null, error, retryAfterMs: null }), usage: NO_USAGE };
     }
     return this.run(call, {
       vendor: "codex",

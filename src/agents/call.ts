@@ -50,4 +50,4 @@ export type AgentEnding<T> =
   | { kind: "timed_out" }
   | Outage;
 
-export type AgentResult<T> = { usage: Usage; ms: number } & AgentEnding<T>;
+export type AgentResult<T> = { usage: Usage } & AgentEnding<T>;

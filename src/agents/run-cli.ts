@@ -33,7 +33,6 @@ export interface Host {
 
 /** Runs a CLI in the sandbox, behind a gateway of its own. */
 export async function runCli<T>(call: AgentCall<T>, run: CliRun, host: Host): Promise<AgentResult<T>> {
-  const began = performance.now();
   const { vendor, invocation, transcript, spec } = run;
   const name = NAMES[vendor];
   const { folder, program } = binaryOf(vendor);
@@ -84,7 +83,7 @@ export async function runCli<T>(call: AgentCall<T>, run: CliRun, host: Host): Pr
     outcome && !halted.signal.aborted
       ? conclude(call.schema, { name, outcome, transcript, gateway })
       : (halted.signal.reason as Halt);
-  return { ...ending, usage: gateway.usage, ms: Math.round(performance.now() - began) };
+  return { ...ending, usage: gateway.usage };
 }
 
 async function furnishHome({ files, sessions }: Invocation, scratch: string, kept: string): Promise<Mount[]> {

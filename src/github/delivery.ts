@@ -8,7 +8,6 @@ type Target = Pick<Request, "repo" | "branch" | "baseBranch" | "pull" | "fork">;
 
 export interface PullState {
   open: boolean;
-  head: string;
   /** Why a push would be wrong just now. */
   obstacle: Trouble | null;
 }
@@ -52,24 +51,23 @@ export async function readPullState(client: Octokit, { repo, fork }: Target, num
     `query ($owner: String!, $repo: String!, $number: Int!) {
       repository(owner: $owner, name: $repo) {
         pullRequest(number: $number) {
-          state headRefOid maintainerCanModify isInMergeQueue autoMergeRequest { enabledAt }
+          state maintainerCanModify isInMergeQueue autoMergeRequest { enabledAt }
         }
       }
     }`,
     { ...at(repo), number },
   );
-  const { state, headRefOid, maintainerCanModify, isInMergeQueue, autoMergeRequest } = repository.pullRequest;
+  const { state, maintainerCanModify, isInMergeQueue, autoMergeRequest } = repository.pullRequest;
   const cause = [
     isInMergeQueue && "The pull request is in the merge queue.",
     autoMergeRequest !== null && "The pull request is set to merge by itself, so nobody would see a fix first.",
     fork !== null && !maintainerCanModify && "The fork does not allow edits by maintainers.",
   ].find((one) => one !== false);
-  return { open: state === "OPEN", head: headRefOid, obstacle: cause ? { cause, remedy: BY_HAND } : null };
+  return { open: state === "OPEN", obstacle: cause ? { cause, remedy: BY_HAND } : null };
 }
 
 interface PullFields {
   state: string;
-  headRefOid: string;
   maintainerCanModify: boolean;
   isInMergeQueue: boolean;
   autoMergeRequest: object | null;

@@ -32,9 +32,7 @@ export async function showPull(stage: Stage): Promise<void> {
   // A run that finished nothing has nothing to add to what an earlier one wrote.
   const isNews = body !== (pull.body ?? "") && (run.rounds.length > 0 || run.tasks?.some(({ account }) => account));
   const describe = (): Promise<unknown> =>
-    line.write(isActive(run.status) ? "progress" : "detail", (client, repo) =>
-      client.rest.pulls.update({ ...repo, pull_number, body }),
-    );
+    line.write("detail", (client, repo) => client.rest.pulls.update({ ...repo, pull_number, body }));
   const turnReady = async (): Promise<void> => {
     // Only once, so that a person can make it a draft again.
     if (run.status !== "done" || (await records.get("ready"))) return;

@@ -35,17 +35,11 @@ export interface RunOptions {
   signal?: AbortSignal;
   input?: string | Uint8Array;
   onLine?: (stdoutLine: string) => void;
-  /** The outcome is `silent` after this long without output. */
-  idleMs?: number;
   /** Past this, the command is killed. Half of the host's memory if absent. */
   maxMemoryBytes?: number;
 }
 
-export type Ending =
-  | { kind: "exited"; code: number }
-  | { kind: "timed_out" }
-  | { kind: "silent" }
-  | { kind: "not_started"; cause: string };
+export type Ending = { kind: "exited"; code: number } | { kind: "timed_out" } | { kind: "not_started"; cause: string };
 
 /** Long output keeps its head and its tail. */
 export type Outcome = Ending & { stdout: string; stderr: string; ms: number };

@@ -57,7 +57,6 @@ export async function supervise(
   };
   const abort = (): Promise<void> => stop({ kind: "thrown", error: options.signal?.reason });
   const deadline = setTimeout(stop, options.timeoutMs, { kind: "timed_out" });
-  const idle = options.idleMs === undefined ? undefined : setTimeout(stop, options.idleMs, { kind: "silent" });
   options.signal?.addEventListener("abort", abort);
   if (options.signal?.aborted) void abort();
 
@@ -65,7 +64,6 @@ export async function supervise(
   const stderr = new BoundedOutput();
   const lines = options.onLine && new LineSplitter(options.onLine);
   out.on("data", (chunk: Buffer) => {
-    idle?.refresh();
     stdout.add(chunk);
     try {
       lines?.add(chunk);
@@ -73,10 +71,7 @@ export async function supervise(
       void stop({ kind: "thrown", error });
     }
   });
-  err.on("data", (chunk: Buffer) => {
-    idle?.refresh();
-    stderr.add(chunk);
-  });
+  err.on("data", (chunk: Buffer) => stderr.add(chunk));
 
   const watch = async (): Promise<void> => {
     // Until the command starts, the first process may still see the host's processes.
@@ -94,7 +89,6 @@ export async function supervise(
 
   await closed;
   clearTimeout(deadline);
-  clearTimeout(idle);
   options.signal?.removeEventListener("abort", abort);
   if (stopped?.kind === "thrown") throw stopped.error;
   lines?.end();

@@ -1,9 +1,9 @@
-import type { Mirror } from "../workspace/mirror.js";
+import { type Mirror, SCAFFOLDER } from "../workspace/mirror.js";
 import { STACKS } from "./stacks/all.js";
 import { belongsToTests, changedTestFiles, isNamedAsTest, isTestFile } from "./test-files.js";
 import { changedPaths, type Tree } from "./tree.js";
 
-const SCAFFOLD = { message: "New tests on the old code", author: { name: "Camus", email: "camus@localhost" } };
+const SCAFFOLD = { message: "New tests on the old code", author: SCAFFOLDER };
 
 /** The files that gained tests. Tests inside a source file are not `separable`: they cannot run without it. */
 export async function newTests(before: Tree, after: Tree): Promise<{ tests: string[]; separable: boolean }> {

@@ -14,7 +14,6 @@ import { programOf } from "./tools.js";
 import { upwards } from "./tree.js";
 import { Trees } from "./trees.js";
 
-export type { Plan } from "./plan.js";
 export type { Project } from "./project.js";
 
 export type Preflight = { kind: "ready" } | ({ kind: "no_verifier" | "inconclusive" } & Trouble);

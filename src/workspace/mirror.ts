@@ -2,22 +2,17 @@ import { randomUUID } from "node:crypto";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { FileChange } from "../../schemas/change.js";
+import type { Commit } from "../../schemas/events.js";
 import { listChanges, rawChanges, rawPatch } from "./changes.js";
 import { Git, joinRecords, readable, revision, splitRecords } from "./git.js";
 import type { Memo } from "./memo.js";
 import { isRefName, type Remote, Transport } from "./transport.js";
 
 export { DiffTooLarge } from "./changes.js";
-export type { Remote } from "./transport.js";
 
-const SCAFFOLD = { message: "Scaffold for a merge", author: { name: "Camus", email: "camus@localhost" } };
-
-export interface Commit {
-  sha: string;
-  parents: string[];
-  tree: string;
-  message: string;
-}
+/** The author of commits that only serve a step, and are never published. */
+export const SCAFFOLDER = { name: "Camus", email: "camus@localhost" };
+const SCAFFOLD = { message: "Scaffold for a merge", author: SCAFFOLDER };
 
 export interface NewCommit extends Omit<Commit, "sha"> {
   author: { name: string; email: string };
@@ -108,11 +103,6 @@ export class Mirror {
       const [sha = "", tree = "", ...parents] = record.slice(0, headerEnd).trim().split(" ");
       return { sha, tree, parents, message: record.slice(headerEnd + 1).trimEnd() };
     });
-  }
-
-  async listFiles(commit: string): Promise<string[]> {
-    const { stdout } = await this.git.run(["ls-tree", "-r", "-z", "--name-only", revision(commit)]);
-    return stdout.toString().split("\0").slice(0, -1);
   }
 
   /** A file's bytes, or a symlink's target. Null for anything else at that path, or nothing. */

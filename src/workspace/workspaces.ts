@@ -10,7 +10,6 @@ import { PristineTrees } from "./pristine.js";
 import { Scratch, touch } from "./scratch.js";
 import { type Checkout, WorkingTree } from "./working-tree.js";
 
-export type { Snapshot } from "./inspection.js";
 export type { Layer } from "./layer.js";
 export type { Checkout } from "./working-tree.js";
 

@@ -124,7 +124,6 @@ describe("how long a command lives", () => {
   it.each([
     ["exited", "true", {}],
     ["timed_out", "wait", { timeoutMs: 500 }],
-    ["silent", "wait", { idleMs: 500 }],
   ])("leaves no process once it has %s", async (kind, last, options) => {
     const seconds = unique();
     expect(await sh(`${daemon(seconds)}; ${last}`, {}, options)).toMatchObject({ kind });

@@ -62,12 +62,13 @@ describe.each(["overlays", "copies"])("with %s", async (kind) => {
     const edited = await checkout();
     await run(edited, script);
     const snapshot = await edited.snapshot();
-    const files = snapshot.kind === "tree" && (await mirror.listFiles(snapshot.tree));
+    const listFiles = (tree: string) => mirror.git.records(["ls-tree", "-r", "-z", "--name-only", tree]);
+    const files = snapshot.kind === "tree" && (await listFiles(snapshot.tree));
 
     const next = await commit(script);
     const tree = upstream.sh("git rev-parse HEAD^{tree}");
     expect(snapshot).toEqual({ kind: "tree", tree });
-    expect(files).toEqual(await mirror.listFiles(next));
+    expect(files).toEqual(await listFiles(next));
     expect(await run(await checkout(next), "git status --short; git add -A; git write-tree")).toBe(tree);
   });
 

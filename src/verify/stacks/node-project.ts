@@ -3,7 +3,7 @@ import picomatch from "picomatch";
 import { listAt, parseDocument, tableAt } from "../documents.js";
 import { type Tree, upwards } from "../tree.js";
 
-export const DEPENDENCY_FIELDS = ["dependencies", "devDependencies", "optionalDependencies", "peerDependencies"];
+const DEPENDENCY_FIELDS = ["dependencies", "devDependencies", "optionalDependencies", "peerDependencies"];
 export const INSTALL_HOOKS = [
   "preinstall",
   "install",
