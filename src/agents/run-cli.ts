@@ -1,19 +1,18 @@
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { Vendor } from "../../schemas/usage.js";
 import type { Mount, Outcome, Sandbox, SandboxSpec } from "../sandbox/sandbox.js";
-import { binaryOf } from "./binaries.js";
+import type { SocketServer } from "../sandbox/socket-server.js";
+import { binaryInSandbox, CLI_NAMES } from "./binaries.js";
 import type { AgentCall, AgentEnding, AgentResult } from "./call.js";
 import type { Invocation, Transcript } from "./cli.js";
 import { conclude } from "./conclude.js";
 import { Gateway, type Halt, type Upstream } from "./gateway.js";
 import { processFailed } from "./outages.js";
 
-const NAMES = { claude: "Claude Code", codex: "Codex" };
-const PROGRAM_FOLDER = "/run/camus/cli";
 const MAX_ACTIVITY = 200;
-/** A command may rightly print nothing for longer than a vendor may. */
-const PATIENCE = 3;
+/** A command may rightly print nothing for this many times as long as a vendor may. */
+const QUIET_FACTOR = 3;
 
 /** On the sandbox's own temporary disk, so that no command can leave settings for a later run. */
 export const CLI_HOME = "/var/tmp/cli";
@@ -34,14 +33,14 @@ export interface Host {
 /** Runs a CLI in the sandbox, behind a gateway of its own. */
 export async function runCli<T>(call: AgentCall<T>, run: CliRun, host: Host): Promise<AgentResult<T>> {
   const { vendor, invocation, transcript, spec } = run;
-  const name = NAMES[vendor];
-  const { folder, program } = binaryOf(vendor);
+  const name = CLI_NAMES[vendor];
+  const binary = binaryInSandbox(vendor);
   const halted = new AbortController();
   const halt = (reason: Halt): void => halted.abort(reason);
   const gateway = new Gateway(host.upstream, call, halt);
   const server = await gateway.listen(host.dataDir);
 
-  const quietMs = PATIENCE * host.upstream.silenceMs;
+  const quietMs = QUIET_FACTOR * host.upstream.silenceMs;
   const watchdog = setTimeout(() => {
     if (gateway.busy) watchdog.refresh();
     else halt(processFailed(`${name} was silent for ${Math.round(quietMs / 1000)} s.`));
@@ -52,29 +51,27 @@ export async function runCli<T>(call: AgentCall<T>, run: CliRun, host: Host): Pr
       call.onActivity?.(activity.slice(0, MAX_ACTIVITY).replace(/[\s\p{Cc}]+/gu, " "));
     }
   };
-  const stop = (): void => halted.abort(call.signal?.reason);
-  call.signal?.addEventListener("abort", stop);
+  const signal = call.signal ? AbortSignal.any([call.signal, halted.signal]) : halted.signal;
 
   let outcome: Outcome | undefined;
   try {
-    const home = await furnishHome(invocation, server.dir, join(call.stateDir, vendor));
+    const home = await furnishHome(invocation, server, join(call.stateDir, vendor));
     call.signal?.throwIfAborted();
     outcome = await host.sandbox.run(
-      [join(PROGRAM_FOLDER, program), ...invocation.args],
+      [binary.path, ...invocation.args],
       {
         ...spec,
-        mounts: [...spec.mounts, { kind: "read", from: folder, to: PROGRAM_FOLDER }, ...home],
+        mounts: [...spec.mounts, binary.mount, ...home],
         cwd: invocation.cwd,
         env: { ...spec.env, ...invocation.env },
         gatewaySocket: server.socket,
       },
-      { timeoutMs: call.timeoutMs, signal: halted.signal, input: invocation.stdin, onLine },
+      { timeoutMs: call.timeoutMs, signal, input: invocation.stdin, onLine },
     );
   } catch (error) {
     if (call.signal?.aborted || !halted.signal.aborted) throw error;
   } finally {
     clearTimeout(watchdog);
-    call.signal?.removeEventListener("abort", stop);
     await server.close();
   }
   call.signal?.throwIfAborted();
@@ -86,11 +83,11 @@ export async function runCli<T>(call: AgentCall<T>, run: CliRun, host: Host): Pr
   return { ...ending, usage: gateway.usage };
 }
 
-async function furnishHome({ files, sessions }: Invocation, scratch: string, kept: string): Promise<Mount[]> {
+async function furnishHome({ files, sessions }: Invocation, server: SocketServer, kept: string): Promise<Mount[]> {
   await mkdir(kept, { recursive: true });
-  const placed = Object.entries(files).map(async ([name, content]): Promise<Mount> => {
-    await writeFile(join(scratch, name), content);
-    return { kind: "read", from: join(scratch, name), to: join(CLI_HOME, name) };
-  });
-  return [{ kind: "write", from: kept, to: join(CLI_HOME, sessions) }, ...(await Promise.all(placed))];
+  const inHome = Object.entries(files).map(([name, content]) => [join(CLI_HOME, name), content]);
+  return [
+    { kind: "write", from: kept, to: join(CLI_HOME, sessions) },
+    ...(await server.place(Object.fromEntries(inHome))),
+  ];
 }

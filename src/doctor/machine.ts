@@ -1,11 +1,10 @@
 // The checks of this machine, and of the model accounts that it uses.
 import { readFileSync, statfsSync } from "node:fs";
-import { join } from "node:path";
 import { execa } from "execa";
 import semver from "semver";
 import type { Vendor } from "../../schemas/usage.js";
 import { type Account, checkKey, endpointOf } from "../agents/accounts.js";
-import { binaryOf, PACKAGES } from "../agents/binaries.js";
+import { binaryInSandbox, CLI_NAMES, PACKAGES } from "../agents/binaries.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
 import { openStore } from "../store/open.js";
 import { GIT_ENV } from "../workspace/git.js";
@@ -57,13 +56,12 @@ export function checkGit(): Promise<Check> {
 /** Runs the program where an agent would: in the sandbox. */
 export function checkCli(vendor: Vendor, opening: Promise<Sandbox>): Promise<Check> {
   const remedy = "Install Camus again, without omitting optional packages.";
-  return check(vendor === "claude" ? "Claude Code" : "Codex", remedy, async () => {
-    const { folder, program } = binaryOf(vendor);
+  return check(CLI_NAMES[vendor], remedy, async () => {
+    const { mount, path } = binaryInSandbox(vendor);
     const sandbox = await opening.catch(() => null);
     if (!sandbox) return warning({ cause: "It was not run.", remedy: "Repair the sandbox first." });
-    const to = "/run/camus/cli";
-    const spec = { mounts: [{ kind: "read", from: folder, to } as const], cwd: "/" };
-    const { stdout, stderr } = await sandbox.run([join(to, program), "--version"], spec, { timeoutMs: VERSION_MS });
+    const spec = { mounts: [mount], cwd: "/" };
+    const { stdout, stderr } = await sandbox.run([path, "--version"], spec, { timeoutMs: VERSION_MS });
     const [version, pinned] = [semver.coerce(stdout)?.version, pinnedVersion(vendor)];
     if (!version) return failed({ cause: `It does not run: ${stderr.trim() || "it printed no version"}`, remedy });
     return version === pinned

@@ -2,9 +2,8 @@
 import type { Config } from "../../schemas/config.js";
 import type { Repo } from "../../schemas/request.js";
 import type { GitHubApp } from "../github/app.js";
-import { orMissing } from "../github/errors.js";
-import { repoOf } from "../github/notices.js";
-import { readConfig } from "../github/repository.js";
+import { findRepo, readConfig } from "../github/repository.js";
+import { budgetUnder, type Ceilings } from "../loop/budget.js";
 import { planChecks } from "../verify/plan.js";
 import { readRecipe } from "../verify/recipe.js";
 import { Trees } from "../verify/trees.js";
@@ -24,13 +23,14 @@ export interface Examiner {
   github: GitHubApp;
   /** Null where the sandbox does not work. */
   workspaces: Workspaces | null;
-  ceilings: { runTokens: number; dayTokens: number };
+  ceilings: Ceilings;
 }
 
 export async function checkRepository(name: string, parts: Examiner): Promise<{ check: Check; effective: Effective }> {
   const effective: Effective = { name, config: null, setup: null, verify: null };
   const diagnosis = await check(name, REACH_GITHUB, async () => {
-    const repo = await find(parts.github, name);
+    const [owner = "", ownName = ""] = name.split("/");
+    const repo = (await findRepo(parts.github, { owner, name: ownName }))?.repo;
     if (!repo) {
       return failed({
         cause: "The App is not installed there.",
@@ -44,22 +44,12 @@ export async function checkRepository(name: string, parts: Examiner): Promise<{ 
         remedy: `Correct .github/camus.yml on ${repo.defaultBranch}.`,
       });
     }
-    const { budget } = parsed.config;
-    const run_tokens = Math.min(budget.run_tokens, parts.ceilings.runTokens);
-    const day_tokens = Math.min(budget.day_tokens, parts.ceilings.dayTokens);
-    effective.config = { ...parsed.config, budget: { ...budget, run_tokens, day_tokens } };
+    effective.config = { ...parsed.config, budget: budgetUnder(parts.ceilings, parsed.config) };
     const { diagnosis, ...commands } = await findCommands(repo, parsed.config, parts);
     Object.assign(effective, commands);
     return diagnosis;
   });
   return { check: diagnosis, effective };
-}
-
-async function find(github: GitHubApp, name: string): Promise<Repo | null> {
-  const [owner = "", repo = ""] = name.split("/");
-  const installation = (await orMissing(github.app.rest.apps.getRepoInstallation({ owner, repo })))?.data.id;
-  if (!installation) return null;
-  return repoOf((await github.client({ installation }).rest.repos.get({ owner, repo })).data, installation);
 }
 
 async function findCommands(

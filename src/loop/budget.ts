@@ -1,4 +1,6 @@
 // Tokens and time, as limits that code enforces.
+
+import type { Config } from "../../schemas/config.js";
 import type { Stop } from "../../schemas/events.js";
 import { stopFor } from "./judge.js";
 import type { Run } from "./run.js";
@@ -17,10 +19,17 @@ export interface DaySpend {
 
 const GATES_SHARE = 1 / 5;
 
+export function budgetUnder({ runTokens, dayTokens }: Ceilings, { budget }: Config): Config["budget"] {
+  return {
+    ...budget,
+    run_tokens: Math.min(budget.run_tokens, runTokens),
+    day_tokens: Math.min(budget.day_tokens, dayTokens),
+  };
+}
+
 /** How many more tokens the run may use, and the stop that follows when it has. */
 export function allowance(run: Run, day: DaySpend, ceilings: Ceilings, now: number): { tokens: number; stop: Stop } {
-  const runLimit = Math.min(run.config.budget.run_tokens, ceilings.runTokens);
-  const dayLimit = Math.min(run.config.budget.day_tokens, ceilings.dayTokens);
+  const { run_tokens: runLimit, day_tokens: dayLimit } = budgetUnder(ceilings, run.config);
   const forWork = run.kind === "gate" ? Infinity : dayLimit * (1 - GATES_SHARE) - day.work;
   const today = Math.min(dayLimit - day.work - day.gates, forWork);
   const thisRun = runLimit - run.used.tokens;

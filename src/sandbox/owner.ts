@@ -1,7 +1,8 @@
 // Folders named for the process that made them, so that what a crash left can be told from what is in use.
-import { readFileSync, readlinkSync, statSync } from "node:fs";
+import { readFileSync, readlinkSync } from "node:fs";
 import { basename } from "node:path";
 import { DAY_MS } from "../basics/time.js";
+import { idleMs } from "./folders.js";
 
 /** How this process's folders' names begin. */
 export function ownerName(): string {
@@ -12,7 +13,7 @@ export function ownerLives(folder: string): boolean {
   const [, namespace, pid, started] = /^(\d+)-(\d+)-(\d+)/.exec(basename(folder)) ?? [];
   if (namespace === pidNamespace()) return startTime(Number(pid)) === started;
   // A process in another container cannot be looked up, but it keeps no folder untouched for so long.
-  return Date.now() - (statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0) < DAY_MS;
+  return idleMs(folder) < DAY_MS;
 }
 
 function pidNamespace(): string {

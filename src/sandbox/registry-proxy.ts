@@ -1,5 +1,4 @@
-import { writeFile } from "node:fs/promises";
-import { basename, join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { type Account, parseAccounts } from "./registry-accounts.js";
 import { Authority } from "./registry-authority.js";
 import { discoverRegistries, type Registries } from "./registry-discovery.js";
@@ -54,14 +53,9 @@ export class RegistryProxy {
       server.closeTunnels();
       return listening.close();
     };
-    const placed = Object.entries(settings.files).map(async ([to, content]): Promise<Mount> => {
-      const from = join(listening.dir, basename(to));
-      await writeFile(from, content);
-      return { kind: "read", from, to };
-    });
     try {
       const folders = (registries.folders ?? []).map((from): Mount => ({ kind: "read", from, to: from }));
-      const mounts = [...folders, ...(await Promise.all(placed))];
+      const mounts = [...folders, ...(await listening.place(settings.files))];
       return { socket: listening.socket, env: settings.env, mounts, refused: () => [...policy.refused], close };
     } catch (error) {
       await close();

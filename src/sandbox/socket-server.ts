@@ -1,13 +1,15 @@
 import { once } from "node:events";
-import { mkdir, mkdtemp, open, readdir, rm } from "node:fs/promises";
+import { mkdir, mkdtemp, open, rm, writeFile } from "node:fs/promises";
 import type { Server } from "node:http";
-import { join } from "node:path";
+import { basename, join } from "node:path";
+import { children } from "./folders.js";
 import { ownerLives, ownerName } from "./owner.js";
+import type { Mount } from "./spec.js";
 
 export interface SocketServer {
   socket: string;
-  /** A private folder that lasts as long as the socket. */
-  dir: string;
+  /** Keeps files for as long as the socket, and returns the mounts that show each at its path in a sandbox. */
+  place(files: Record<string, string | Buffer>): Promise<Mount[]>;
   close(): Promise<void>;
 }
 
@@ -21,7 +23,14 @@ export async function serveOnSocket(server: Server, dataDir: string): Promise<So
   await once(server.listen(`/proc/self/fd/${folder.fd}/socket`), "listening");
   return {
     socket: join(dir, "socket"),
-    dir,
+    place(files): Promise<Mount[]> {
+      const placed = Object.entries(files).map(async ([to, content]): Promise<Mount> => {
+        const from = join(dir, basename(to));
+        await writeFile(from, content);
+        return { kind: "read", from, to };
+      });
+      return Promise.all(placed);
+    },
     async close(): Promise<void> {
       server.close().closeAllConnections();
       await folder.close();
@@ -32,7 +41,6 @@ export async function serveOnSocket(server: Server, dataDir: string): Promise<So
 
 /** Deletes the sockets of dead processes, and the prompts and settings beside them. */
 export async function sweepSockets(dataDir: string): Promise<void> {
-  const parent = join(dataDir, "sockets");
-  const folders = (await readdir(parent).catch(() => [])).map((name) => join(parent, name));
-  for (const folder of folders.filter((one) => !ownerLives(one))) await rm(folder, { recursive: true, force: true });
+  const orphans = children(join(dataDir, "sockets")).filter((folder) => !ownerLives(folder));
+  for (const folder of orphans) await rm(folder, { recursive: true, force: true });
 }

@@ -66,7 +66,7 @@ export function isWithin(path: string, folder: string): boolean {
 }
 
 function holdsPrograms(folder: string): boolean {
-  return PROGRAM_FOLDERS.includes(basename(folder)) || ["pnpm", "python"].some((tool) => basename(folder) === tool);
+  return [...PROGRAM_FOLDERS, "pnpm", "python"].includes(basename(folder));
 }
 
 function companions(programs: string, home: string): string[] {

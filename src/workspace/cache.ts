@@ -3,7 +3,8 @@ import { readFile, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { execa } from "execa";
 import { DAY_MS, HOUR_MS } from "../basics/time.js";
-import { children, idleMs, type Scratch, touch } from "./scratch.js";
+import { children, idleMs, touch } from "../sandbox/folders.js";
+import type { Scratch } from "./scratch.js";
 
 const RETENTION_MS = 14 * DAY_MS;
 // Longer than the gap between a run's steps, in which it holds a layer but no checkout.

@@ -1,12 +1,13 @@
 import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { DAY_MS } from "../basics/time.js";
+import { children, idleMs, touch } from "../sandbox/folders.js";
 import { diskUse } from "./cache.js";
 import { Git, NEUTRAL_ATTRIBUTES } from "./git.js";
 import { writeFiles } from "./git-dir.js";
 import { Memo } from "./memo.js";
 import { Mirror } from "./mirror.js";
-import { children, idleMs, type Scratch, touch } from "./scratch.js";
+import type { Scratch } from "./scratch.js";
 
 const RETENTION_MS = 30 * DAY_MS;
 /** No step runs for longer, so a mirror that is unused for this long has no checkout. */

@@ -1,9 +1,10 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, mkdirSync, readdirSync, renameSync, statSync, utimesSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { assertDiskSpace } from "../sandbox/disk.js";
+import { children, touch } from "../sandbox/folders.js";
 import { ownerLives, ownerName } from "../sandbox/owner.js";
 
 // Overlays and Go's module cache leave folders that their owner may not enter or empty.
@@ -70,26 +71,6 @@ export class Scratch {
       return null;
     }
   }
-}
-
-/** The paths inside a folder, or none if it does not exist. */
-export function children(folder: string): string[] {
-  try {
-    return readdirSync(folder).map((name) => join(folder, name));
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
-    return [];
-  }
-}
-
-export function touch(path: string): void {
-  const now = new Date();
-  utimesSync(path, now, now);
-}
-
-/** Milliseconds since the path was last changed or touched. */
-export function idleMs(path: string): number {
-  return Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
 }
 
 function remove(paths: string[]): ReturnType<typeof spawn> {

@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path";
 import { digest } from "../basics/digest.js";
+import { touch } from "../sandbox/folders.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
 import { Cache } from "./cache.js";
 import { Inspector } from "./inspection.js";
@@ -7,7 +8,7 @@ import { copyLayer, extractLayer, type Layer, layerAt } from "./layer.js";
 import type { Mirror } from "./mirror.js";
 import { MirrorStore } from "./mirror-store.js";
 import { PristineTrees } from "./pristine.js";
-import { Scratch, touch } from "./scratch.js";
+import { Scratch } from "./scratch.js";
 import { type Checkout, WorkingTree } from "./working-tree.js";
 
 export type { Layer } from "./layer.js";

@@ -1,7 +1,9 @@
 // What a person typed on the first page, checked and turned into the App's addresses.
-import ipaddr from "ipaddr.js";
+
+import { isIP } from "node:net";
 import { z } from "zod";
 import { apiUrlOf, GITHUB_COM } from "../../github/manifest.js";
+import { bareHost, isPrivateAddress } from "../../sandbox/registry-upstream.js";
 import { WEBHOOK_PATH } from "../server.js";
 
 /** By field name. */
@@ -58,8 +60,8 @@ export function readAnswers(fields: Fields, settled: Settled): Registration | { 
   return { apiUrl, organisation, hookUrl: new URL(WEBHOOK_PATH, address).href, relayUrl };
 }
 
-function isPrivate({ hostname }: URL): boolean {
-  const host = hostname.replace(/^\[|\]$/g, "");
-  if (ipaddr.isValid(host)) return ipaddr.process(host).range() !== "unicast";
+function isPrivate(url: URL): boolean {
+  const host = bareHost(url);
+  if (isIP(host)) return isPrivateAddress(host);
   return !host.includes(".") || /\.(localhost|local|internal)$/.test(host);
 }
