@@ -9,6 +9,7 @@ export interface FileChange {
   mode: string | null;
   oldBlob: string | null;
   blob: string | null;
+  /** Whether git and GitHub show none of its lines. If it is text all the same, `patch` has them. */
   binary: boolean;
   /** The file's whole unified diff, from its `diff --git` line, with three lines of context. */
   patch: string;

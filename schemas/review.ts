@@ -19,7 +19,7 @@ export const Review = z.object({
   scope: Scope,
   parts: z.int(),
   files: z.array(z.string()),
-  leftOut: z.array(z.object({ path: z.string(), why: z.enum(["ignored", "generated"]) })),
+  leftOut: z.array(z.object({ path: z.string(), why: z.enum(["ignored", "generated", "binary"]) })),
   /** For each file, the line ranges where GitHub takes an inline comment. */
   commentable: z.array(z.tuple([z.string(), z.array(z.tuple([z.int(), z.int()]))])),
   /** Set when no model was called because the same change had been reviewed. */

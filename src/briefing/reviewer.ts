@@ -43,7 +43,7 @@ export function reviewPrompt(run: Run, reading: Reading, resumed: boolean): stri
     since && fileList(since.files, `changed since the last review: git diff ${since.commit} HEAD`),
     fileList(
       reading.leftOut.map(({ path, why }) => `${path} (${why})`),
-      "changed, and left out of the diff",
+      "changed, but the diff does not show their content",
     ),
     part.of > 1 &&
       `This is part ${part.number} of ${part.of} of the diff. Others review the rest, so do not report it as missing.`,

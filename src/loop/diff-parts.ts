@@ -27,7 +27,10 @@ export function splitDiff(changes: FileChange[], { ignore, maxChars, maxParts }:
   const reviewed = wanted.filter((change) => !generated.has(change));
 
   const parts: DiffPart[] = [];
-  for (const { path, patch } of reviewed) {
+  for (const change of reviewed) {
+    const { path, patch } = change;
+    // A binary's header is shown, but nobody has read the file for that.
+    const files = isUnreadable(change) ? [] : [path];
     for (const piece of splitPatch(patch, maxChars)) {
       if (piece.length > maxChars) {
         return tooLarge(`${path} has a line too long for one review, which holds ${maxChars} characters.`);
@@ -35,21 +38,25 @@ export function splitDiff(changes: FileChange[], { ignore, maxChars, maxParts }:
       const last = parts.at(-1);
       if (last && last.diff.length + piece.length <= maxChars) {
         last.diff += piece;
-        if (last.files.at(-1) !== path) last.files.push(path);
-      } else if (parts.push({ files: [path], diff: piece }) > maxParts) {
+        if (last.files.at(-1) !== path) last.files.push(...files);
+      } else if (parts.push({ files, diff: piece }) > maxParts) {
         return tooLarge(
           `The diff has ${sizeOf(reviewed)} characters and does not fit in ${maxParts} reviews of ${maxChars} each.`,
         );
       }
     }
   }
-  const leftOut = changes
-    .filter((change) => ignored.has(change) || generated.has(change))
-    .map((change): Review["leftOut"][number] => ({
-      path: change.path,
-      why: ignored.has(change) ? "ignored" : "generated",
-    }));
+  const leftOut = changes.flatMap((change): Review["leftOut"] => {
+    if (ignored.has(change)) return [{ path: change.path, why: "ignored" }];
+    if (generated.has(change)) return [{ path: change.path, why: "generated" }];
+    return isUnreadable(change) ? [{ path: change.path, why: "binary" }] : [];
+  });
   return { kind: "parts", parts, leftOut };
+}
+
+/** Whether the change brings content that its patch does not show. */
+function isUnreadable({ blob, patch }: FileChange): boolean {
+  return blob !== null && /\nBinary files [^\n]+\n$/.test(patch);
 }
 
 /** The largest go first, until the rest fits in one part. */

@@ -40,7 +40,7 @@ export function toVerdict(run: Run, review: Review, commit: string): Verdict {
   // A maintainer's ruling belongs to this thread, so another one with the same change must see the finding.
   const stands = ({ source, status }: Finding): boolean =>
     source === "reviewer" && status !== "resolved" && status !== "withdrawn";
-  const touched = new Set(review.files);
+  const touched = new Set([...review.files, ...review.leftOut.map(({ path }) => path)]);
   const findings = ledger
     .filter((finding) => stands(finding) && (finding.status === "open" || touched.has(finding.path)))
     .map(({ priority, title, body, path, start, end, suggestion, confidence }) => ({

@@ -13,6 +13,7 @@ const NEW_SIDE = /\n@@ -[\d,]+ \+(\d+)(?:,(\d+))? @@/g;
 /** For each file, the lines of its new version that GitHub takes a comment on: one range a hunk. */
 export function commentableRanges(changes: FileChange[]): Review["commentable"] {
   return changes
+    .filter(({ binary }) => !binary)
     .map(({ path, patch }): Review["commentable"][number] => [path, hunkRanges(patch)])
     .filter(([, ranges]) => ranges.length > 0);
 }
@@ -33,8 +34,6 @@ export function anchor(
 }
 
 function hunkRanges(patch: string): [number, number][] {
-  // GitHub calls such a file binary, and shows no line of it.
-  if (patch.includes("\0")) return [];
   return [...patch.matchAll(NEW_SIDE)]
     .map(([, start, count = "1"]): [number, number] => [Number(start), Number(start) + Number(count) - 1])
     .filter(([first, last]) => first <= last);

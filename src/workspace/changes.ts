@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import type { FileChange } from "../../schemas/change.js";
 import { type Git, OutputTooLarge, type RawName, readable, revision } from "./git.js";
+import { withHiddenText } from "./hidden-text.js";
 
 const MAX_FILES = 10_000;
 const MAX_PATCH_MIB = 48;
@@ -29,18 +30,29 @@ export async function listChanges(git: Git, from: string, to: string): Promise<F
   if (changes.length === 0) return [];
   // Decoding would make names that differ only in such bytes alike, so git is asked to spell them out.
   const quotes = changes.some(({ oldPath, path }) => !isUtf8(Buffer.from(`${oldPath}/${path}`, "latin1")));
-  const diff = await rawPatch(git, from, to, { quotes, binary: false });
-  // Not a multiline pattern: that would also split after a carriage return inside a file's content.
-  const sections = diff.toString().split(/(?<=\n)(?=diff --git )/);
+  const diff = await rawPatch(git, from, to, ["--find-renames"], { quotes });
+  const plain = sectionsOf(diff);
+  // Git prints a change of type, such as file to symlink, as a deletion and then an addition.
+  const countOf = ({ letter }: RawChange): number => (letter === "T" ? 2 : 1);
+  const paths = changes.flatMap((change) => Array<string>(countOf(change)).fill(change.path));
+  if (paths.length !== plain.length) throw new Error(`The patch of ${from}..${to} does not match its list of files`);
+  const sections = await withHiddenText(
+    git,
+    plain.map((patch, index) => ({ path: paths[index] ?? "", patch })),
+    async (...trees) => sectionsOf(await rawPatch(git, ...trees, ["--text"], { spent: diff.length })),
+  );
   let next = 0;
-  const described = changes.map((change) => {
-    // Git prints a change of type, such as file to symlink, as a deletion and then an addition.
-    const count = change.letter === "T" ? 2 : 1;
-    next += count;
-    return describe(change, sections.slice(next - count, next));
+  return changes.map((change) => {
+    const start = next;
+    next += countOf(change);
+    const binary = plain.slice(start, next).some((section) => section.includes("\nBinary files "));
+    return describe(change, sections.slice(start, next), binary);
   });
-  if (next !== sections.length) throw new Error(`The patch of ${from}..${to} does not match its list of files`);
-  return described;
+}
+
+/** Not a multiline pattern: that would also split after a carriage return inside a file's content. */
+function sectionsOf(diff: Buffer): string[] {
+  return diff.toString().split(/(?<=\n)(?=diff --git )/);
 }
 
 export async function rawChanges(
@@ -62,25 +74,25 @@ export async function rawChanges(
   return changes;
 }
 
-/** With `binary`, it holds all that `git apply` needs. With `quotes`, names are written in ASCII. */
+/** With `quotes`, names are written in ASCII. `spent` is how much of the limit on its size is used up. */
 export async function rawPatch(
   git: Git,
   from: string,
   to: string,
-  { quotes, binary }: { quotes: boolean; binary: boolean },
+  flags: ("--find-renames" | "--binary" | "--text")[],
+  { quotes = false, spent = 0 }: { quotes?: boolean; spent?: number },
 ): Promise<Buffer> {
   try {
-    const flags = ["-r", "--patch", "--find-renames", "--full-index", ...(binary ? ["--binary"] : [])];
     const env = { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "core.quotePath", GIT_CONFIG_VALUE_0: String(quotes) };
-    const args = ["diff-tree", ...flags, revision(from), revision(to), "--"];
-    return (await git.run(args, { env, maxBytes: MAX_PATCH_MIB * 1024 ** 2 })).stdout;
+    const args = ["diff-tree", "-r", "--patch", "--full-index", ...flags, revision(from), revision(to), "--"];
+    return (await git.run(args, { env, maxBytes: MAX_PATCH_MIB * 1024 ** 2 - spent })).stdout;
   } catch (error) {
     if (!(error instanceof OutputTooLarge)) throw error;
     throw new DiffTooLarge(`The diff is larger than ${MAX_PATCH_MIB} MiB, the most that Camus reads.`);
   }
 }
 
-function describe(change: RawChange, sections: string[]): FileChange {
+function describe(change: RawChange, sections: string[], binary: boolean): FileChange {
   const patch = sections.join("");
   const hunks = sections.map((section) => section.slice(section.indexOf("\n@@ "))).join("");
   const unlessAbsent = (value: string): string | null => (/^0+$/.test(value) ? null : value);
@@ -92,7 +104,7 @@ function describe(change: RawChange, sections: string[]): FileChange {
     mode: unlessAbsent(change.mode),
     oldBlob: unlessAbsent(change.oldBlob),
     blob: unlessAbsent(change.blob),
-    binary: patch.includes("\nBinary files "),
+    binary,
     patch,
     added: hunks.match(/\n\+/g)?.length ?? 0,
     removed: hunks.match(/\n-/g)?.length ?? 0,

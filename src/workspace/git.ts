@@ -16,20 +16,8 @@ export const GIT_ENV = {
   GIT_LITERAL_PATHSPECS: "1",
 };
 
-/** One NUL byte, even in a comment, would make git call such a file binary and show none of its lines. */
-const SOURCE_FILES = `
-  *.js *.cjs *.mjs *.jsx *.ts *.cts *.mts *.tsx *.vue *.svelte *.html *.css *.py *.rb *.php *.pl *.lua *.sh *.bash *.zsh
-  *.ps1 *.bat *.go *.rs *.java *.kt *.kts *.scala *.groovy *.gradle *.swift *.dart *.c *.h *.cc *.cpp *.hpp *.cs *.ex
-  *.exs *.sol *.sql *.tf *.json *.yml *.yaml *.toml *.xml *.ini *.cfg *.mk *.md Makefile Dockerfile
-`
-  .trim()
-  .split(/\s+/);
-
 /** Outranks every `.gitattributes`: files keep their bytes on the way in and out, and no diff is hidden. */
-export const NEUTRAL_ATTRIBUTES = [
-  "* -text -ident !eol !filter !working-tree-encoding !diff !merge\n",
-  ...SOURCE_FILES.map((pattern) => `${pattern} diff\n`),
-].join("");
+export const NEUTRAL_ATTRIBUTES = "* -text -ident !eol !filter !working-tree-encoding !diff !merge\n";
 
 export interface GitOptions {
   input?: string | Uint8Array;

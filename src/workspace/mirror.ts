@@ -130,7 +130,7 @@ export class Mirror {
 
   /** The difference in the form that `git apply` takes, byte for byte. Throws `DiffTooLarge` past 48 MiB. */
   patch(from: string, to: string): Promise<Buffer> {
-    return rawPatch(this.git, from, to, { quotes: true, binary: true });
+    return rawPatch(this.git, from, to, ["--find-renames", "--binary"], { quotes: true });
   }
 
   async commit({ tree, parents, message, author }: NewCommit): Promise<string> {

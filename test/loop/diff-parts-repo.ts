@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll } from "vitest";
 import { listChanges } from "../../src/workspace/changes.js";
-import type { Git } from "../../src/workspace/git.js";
+import { Git } from "../../src/workspace/git.js";
 
 type Content = string | Buffer;
 export type Files = Record<string, Content | { mode: string; content: Content }>;
@@ -26,10 +26,7 @@ export function scratchRepo() {
     }
     return text(["write-tree"]);
   };
-  const git = {
-    run: async (args: string[]) => ({ stdout: run(args) }),
-    records: async (args: string[]) => run(args).toString("latin1").split("\0").slice(0, -1),
-  } as unknown as Git;
+  const git = new Git(join(dir, ".git"));
 
   return {
     changes: (before: Files, after: Files) => listChanges(git, tree(before), tree(after)),

@@ -79,6 +79,47 @@ describe("splitting", () => {
   });
 });
 
+describe("files that git calls binary", () => {
+  const NOISE = Buffer.from(Array.from({ length: 512 }, (_, n) => n % 256));
+  const noisy = (text: string) => Buffer.concat([Buffer.from(text), NOISE]);
+
+  it("are shown if they are text, whatever their names, and else listed as unread", async () => {
+    const changes = await repo.changes(
+      {
+        edited: `\0${lines(9)}`,
+        gone: "\0\nrisk 1\n",
+        "gone.png": NOISE.subarray(0, 20),
+        link: "\0",
+        mended: noisy("old"),
+      },
+      {
+        "a and b.envrc": "# \0\nrisk 2\n",
+        edited: `\0${lines(9)}risk 3\n`,
+        latin: Buffer.from("# caf\xe9 au lait \0\nrisk 4\n", "latin1"),
+        link: { mode: "120000", content: "risk 5" },
+        "logo.png": NOISE,
+        mended: "risk 6\n",
+        "noisy.JS": noisy("risk 7\n"),
+        padded: `${"\0".repeat(9_000)}\nrisk 8\n`,
+        script: noisy("#!/bin/sh\nrisk 9\n"),
+        wide: Buffer.from("risk 0\n", "utf16le"),
+      },
+    );
+    const { parts, leftOut } = split(changes, { maxChars: 100_000 });
+    const diff = parts[0].diff.replaceAll("\0", "");
+    expect(
+      diff
+        .match(/(?<=^[-+]risk )\d/gm)!
+        .sort()
+        .join(""),
+    ).toBe("0123456789");
+    expect(diff).toContain("--- /dev/null\n+++ b/a and b.envrc\n@@ -0,0 +1,2 @@");
+    expect(diff).toContain("Binary files /dev/null and b/logo.png differ");
+    expect(parts[0].files).not.toContain("logo.png");
+    expect(leftOut).toEqual([{ path: "logo.png", why: "binary" }]);
+  });
+});
+
 describe("ignore", () => {
   it.each<[string[], string, boolean]>([
     [["*.snap"], "test/deep/a.snap", true],

@@ -8,8 +8,8 @@ describe("commentableRanges", () => {
   it("lists the new side of each hunk, and no file without one", async () => {
     const edited = lines(60).replace("  line 10\n", "x\r@@ -1 +90,5 @@\n").replace("  line 40\n", "");
     const changes = await repo.changes(
-      { edited: lines(60), deleted: "gone\n", emptied: "text\n", old: lines(9, "moved") },
-      { edited, emptied: "", added: "one\n", binary: "\0", moved: lines(9, "moved") },
+      { edited: lines(60), deleted: "gone\n", emptied: "text\n", old: lines(9, "moved"), nul: `\0${lines(9)}` },
+      { edited, emptied: "", added: "one\n", binary: "\0", moved: lines(9, "moved"), nul: `\0${lines(10)}` },
     );
     expect(Object.fromEntries(commentableRanges(changes))).toEqual({
       added: [[1, 1]],
