@@ -1,7 +1,7 @@
 // Runs, as the terminal shows them.
 import prettyMs from "pretty-ms";
 import type { Summary } from "../../schemas/summary.js";
-import { isActive, isOver, type Run, unusedGuidance } from "../../src/loop/run.js";
+import { doubtsOf, isActive, isOver, type Run, unusedGuidance } from "../../src/loop/run.js";
 import { summarise } from "../../src/loop/summary.js";
 import { advice } from "../../src/report/advice.js";
 import { reviewWords, tokensLine, totalTokens, verifyWords } from "../../src/report/evidence.js";
@@ -23,10 +23,7 @@ export async function runView(store: Store, run: Run): Promise<string> {
     ["Cause", oneLine(run.stop?.trouble?.cause ?? "", 200)],
     ["Remedy", oneLine(run.stop?.trouble?.remedy ?? "", 200)],
     ["Advice", run.stop && !isOver(run.status) ? oneLine(advice(run, run.stop), 200) : ""],
-    [
-      "Question",
-      run.status === "needs_answer" ? oneLine(run.plan?.question ?? run.blueprint?.plan.question ?? "", 200) : "",
-    ],
+    ["Question", run.status === "needs_answer" ? oneLine(doubtsOf(run)?.question ?? "", 200) : ""],
     ["Now", oneLine(activity ?? "")],
     ["Pull request", run.pull === null ? "" : oneLine(`${run.repo.htmlUrl}/pull/${run.pull}`, 200)],
     ["Models", oneLine([model, reviewer && `${reviewer.model} (${reviewer.effort})`].filter(Boolean).join(", "))],

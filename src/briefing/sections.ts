@@ -2,7 +2,7 @@
 import type { Finding } from "../../schemas/finding.js";
 import type { ReviewThread } from "../../schemas/request.js";
 import type { Task } from "../../schemas/task.js";
-import type { Guidance, Run } from "../loop/run.js";
+import { doubtsOf, type Guidance, type Run } from "../loop/run.js";
 import { clip } from "../report/safe-text.js";
 import { group, paragraphs, tag } from "./tags.js";
 
@@ -24,7 +24,7 @@ export function request(run: Run): string {
 }
 
 export function guidance(run: Run, notes: Guidance[]): string {
-  const question = run.plan?.question ?? run.blueprint?.plan.question ?? null;
+  const question = doubtsOf(run)?.question ?? null;
   return notes
     .map(({ kind, by, text, from }) => {
       const answers = from ? from.question : kind === "answer" ? question : null;

@@ -4,7 +4,7 @@ import { type Note, Request } from "../../schemas/request.js";
 import type { Task } from "../../schemas/task.js";
 import { digest } from "../basics/digest.js";
 import { withWaivers } from "../loop/ledger.js";
-import type { PreparedRun, Run, TaskState } from "../loop/run.js";
+import { doubtsOf, type PreparedRun, type Run, type TaskState } from "../loop/run.js";
 
 export function launchOf({ id, generation }: Run, { key }: TaskState): EventOf<"task_launched"> {
   const name = digest(`${generation} ${key}`, 8);
@@ -51,9 +51,9 @@ function waivedIn({ ledger }: Run): Run["ledger"] {
   return ledger.filter(({ waiver }) => waiver !== null);
 }
 
-function passedOn({ assignment, plan, blueprint }: Run, { kind, by, text, from }: Note): Note {
-  const task = assignment.kind === "task" ? assignment.task.id : null;
-  const question = kind === "answer" ? ((plan ?? blueprint?.plan)?.question ?? null) : null;
+function passedOn(run: Run, { kind, by, text, from }: Note): Note {
+  const task = run.assignment.kind === "task" ? run.assignment.task.id : null;
+  const question = kind === "answer" ? (doubtsOf(run)?.question ?? null) : null;
   return { kind, by, text, from: from ?? { task, question } };
 }
 

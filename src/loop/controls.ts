@@ -1,8 +1,9 @@
 // Which controls apply to a run as it stands, and why the others do not.
 import type { Control } from "../../schemas/command.js";
 import type { RunEvent } from "../../schemas/events.js";
+import { hasLaunched } from "../feature/fold.js";
 import { MODES, policyOf } from "./modes.js";
-import { currentRound, isActive, isOver, type Run, unusedGuidance } from "./run.js";
+import { currentRound, isActive, isOver, pendingNotes, type Run } from "./run.js";
 import { blockers, isHeld, isJudged, remoteOf, reviewPasses, verifyState } from "./standing.js";
 
 export type ControlName = Control["name"];
@@ -24,7 +25,7 @@ const RULES: Record<ControlName, (run: Run) => string | null> = {
     return isHeld(run) && !isActive(run.status) && !isOver(run.status) ? null : "No commit is being held back.";
   },
   steer: (run) => (run.kind === "gate" ? "The gate takes no guidance." : whenOver(run)),
-  steer_clear: (run) => (unusedGuidance(run).some(({ kind }) => kind === "steer") ? null : "No note is pending."),
+  steer_clear: (run) => (pendingNotes(run).length > 0 ? null : "No note is pending."),
   pause: (run) => (isActive(run.status) && !run.pauseAsked ? null : `There is nothing to pause: ${stateOf(run)}.`),
   resume: (run) => (run.pauseAsked && !isOver(run.status) ? null : `There is nothing to resume: ${stateOf(run)}.`),
   cancel: whenOver,
@@ -67,7 +68,7 @@ export function waitsOnPlan(run: Run): boolean {
 
 /** A feature that rests only because its tasks do. Their controls are the way on. */
 export function waitsOnTasks(run: Run): boolean {
-  return run.kind === "feature" && !run.built && !run.halt && (run.tasks?.some((task) => task.run !== null) ?? false);
+  return run.kind === "feature" && !run.built && !run.halt && hasLaunched(run);
 }
 
 function whyNotAcceptable(run: Run): string | null {

@@ -1,7 +1,7 @@
 // What each control does, once `refusal` has let it through.
 import type { Options } from "../../schemas/command.js";
 import type { EventOf } from "../../schemas/events.js";
-import { taskStates } from "../feature/fold.js";
+import { hasLaunched, taskStates } from "../feature/fold.js";
 import { waive } from "./ledger.js";
 import { roundCap } from "./modes.js";
 import { EXTRA_ROUNDS } from "./patience.js";
@@ -97,8 +97,8 @@ function afresh(run: Run, event: EventOf<"controlled">, given: Options): Change 
   };
 }
 
-function hasWrittenNothing({ head, commits, draft, tasks }: Run): boolean {
-  return head === null && commits.length === 0 && draft === null && !tasks?.some(({ run }) => run !== null);
+function hasWrittenNothing(run: Run): boolean {
+  return run.head === null && run.commits.length === 0 && run.draft === null && !hasLaunched(run);
 }
 
 function withNote(run: Run, kind: Guidance["kind"], by: string, text: string): Change {

@@ -45,8 +45,8 @@ export function judge(run: Run, round: Round): Judgement {
 }
 
 /** A stop that comes from outside the loop's rules. */
-export function stopFor(reason: Reason, { cause, remedy }: Trouble, retryAt: number | null = null): Stop {
-  return { reason, findings: [], trouble: { cause, remedy }, retryAt };
+export function stopFor(reason: Reason, { cause, remedy, gist }: Trouble, retryAt: number | null = null): Stop {
+  return { reason, findings: [], trouble: { cause, remedy, gist }, retryAt };
 }
 
 /** Which way the reviewer's confidence in a surviving finding has gone. It is advice, and decides nothing. */

@@ -20,7 +20,8 @@ export function applyReview(ledger: Finding[], reply: ReviewReply, round: number
       next.put({ ...known, body: `${known.body}\n\nAlso at ${item.code_location}: ${item.body}` });
       continue;
     }
-    const finding = next.report(known, report, (known?.waiver?.priority ?? 4) <= report.priority);
+    const isWaived = known?.waiver != null && known.waiver.priority <= report.priority;
+    const finding = next.report(known, report, isWaived);
     next.put({ ...finding, confidence: [...finding.confidence, item.confidence_score] });
     listed.add(finding.id);
   }

@@ -246,6 +246,16 @@ export function unusedGuidance(run: Run): Guidance[] {
   return run.guidance.filter((note) => !note.used);
 }
 
+/** The steering that no step has been given yet. */
+export function pendingNotes(run: Run): Guidance[] {
+  return unusedGuidance(run).filter(({ kind }) => kind === "steer");
+}
+
+/** What the planner was unsure of, be it the planner of one task or of many. */
+export function doubtsOf({ plan, blueprint }: Run): Pick<PlanReply, "question" | "interpretations"> | null {
+  return blueprint?.plan ?? plan;
+}
+
 export function mildestBlocking(run: Pick<Run, "config">): Priority {
   return Number(run.config.block_on.slice(1));
 }

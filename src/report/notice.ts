@@ -2,7 +2,7 @@
 import type { Stop } from "../../schemas/events.js";
 import type { Finding } from "../../schemas/finding.js";
 import { waitsOnPlan, waitsOnTasks } from "../loop/controls.js";
-import { currentRound, isActive, isOver, type Run, reviewedRounds } from "../loop/run.js";
+import { currentRound, doubtsOf, isActive, isOver, type Run, reviewedRounds } from "../loop/run.js";
 import { blockers, isHeld, isJudged } from "../loop/standing.js";
 import { advice, controlsTable } from "./advice.js";
 import { tally } from "./board.js";
@@ -13,7 +13,7 @@ import { headline } from "./headline.js";
 import { atMost, blocks, command, commitLink, count, folded, listed, MAX_BODY, quoted, ranked } from "./markup.js";
 import { planComment } from "./plan.js";
 import { clip, code, fenced, inline, prose } from "./safe-text.js";
-import { cancellation } from "./status-comment.js";
+import { whoCancelled } from "./status-comment.js";
 
 const MAX_IN_FULL = 25;
 /** More than these would push the controls out of sight. */
@@ -47,14 +47,14 @@ function footer({ stop }: Run, statusUrl: string | null): string {
 function isWorthANotice(run: Run): boolean {
   if (isActive(run.status) || run.status === "paused") return false;
   if (run.kind === "feature_task") return !isOver(run.status);
-  if (run.by === null || cancellation(run)?.by === null) return false;
+  if (run.by === null || whoCancelled(run)?.by === null) return false;
   // A gate that keeps trying by itself says so once.
   const keepsTrying = run.stop?.retryAt != null && run.controls.at(-1)?.by === null;
   return isOver(run.status) || !(keepsTrying || waitsOnTasks(run));
 }
 
 function question(run: Run): string {
-  const doubts = run.blueprint?.plan ?? run.plan;
+  const doubts = doubtsOf(run);
   const readings = doubts?.interpretations.slice(0, 10).map((text, i) => `${i + 1}. ${inline(text, 600)}`) ?? [];
   return blocks(
     prose(doubts?.question ?? "Claude can read the request in more than one way. Which do you mean?", 4_000),

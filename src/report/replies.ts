@@ -3,7 +3,7 @@ import type { Control } from "../../schemas/command.js";
 import type { Summary } from "../../schemas/summary.js";
 import type { Trouble } from "../../schemas/verify.js";
 import type { ControlName } from "../loop/controls.js";
-import { isActive, type Run, unusedGuidance } from "../loop/run.js";
+import { isActive, pendingNotes, type Run } from "../loop/run.js";
 import { controlName, controlsTable } from "./advice.js";
 import { headline } from "./headline.js";
 import { atMost, blocks, bullets, command, listed, person, table, troubleText } from "./markup.js";
@@ -37,7 +37,7 @@ export function statusReply(run: Run | null, tasks: Summary[]): string {
 }
 
 export function notesReply(run: Run): string {
-  const notes = unusedGuidance(run).filter(({ kind }) => kind === "steer");
+  const notes = pendingNotes(run);
   if (notes.length === 0) return `No note is pending. Leave one with ${command(run, "steer", "TEXT")}.`;
   return blocks(
     "These notes go to Claude's next step:",

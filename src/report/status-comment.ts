@@ -1,7 +1,7 @@
 // The one comment that follows a run from its start to its end.
 import type { Summary } from "../../schemas/summary.js";
 import { waitsOnTasks } from "../loop/controls.js";
-import { currentRound, isActive, isWaiting, type Run, unusedGuidance } from "../loop/run.js";
+import { currentRound, isActive, isWaiting, pendingNotes, type Run } from "../loop/run.js";
 import { remoteOf } from "../loop/standing.js";
 import { controlsTable } from "./advice.js";
 import { board, wayOn } from "./board.js";
@@ -53,8 +53,8 @@ export function statusMoment(run: Run, tasks: Summary[]): { news: string; progre
   };
 }
 
-/** The run's last cancellation, which says who ended it and why. */
-export function cancellation(run: Run): Run["controls"][number] | undefined {
+/** The control that cancelled the run, which says who gave it and why. */
+export function whoCancelled(run: Run): Run["controls"][number] | undefined {
   return run.status === "cancelled" ? run.controls.find(({ control }) => control.name === "cancel") : undefined;
 }
 
@@ -73,8 +73,8 @@ function boundHead(run: Run): string | null {
 function remarks(run: Run): string[] {
   const blocked = run.clearance?.blocked;
   const outage = isActive(run.status) ? Object.values(run.outages)[0] : undefined;
-  const ended = cancellation(run);
-  const notes = unusedGuidance(run).filter(({ kind }) => kind === "steer").length;
+  const ended = whoCancelled(run);
+  const notes = pendingNotes(run).length;
   const waits = isWaiting(run.status);
   return [
     blocked ? blocks("**Camus cannot push to this branch,** so fixes will come as a patch.", troubleText(blocked)) : "",

@@ -127,7 +127,7 @@ async function changesOf(mirror: Mirror, from: string, to: string): Promise<File
 function tooLarge(cause: string): Setback {
   const remedy = "Make the change smaller. A maintainer can also pass it with /camus override.";
   const trouble = { cause, remedy, gist: "the change is too large to review" };
-  return new Setback({ stop: { ...stopFor("budget", trouble), trouble } });
+  return new Setback({ stop: stopFor("budget", trouble) });
 }
 
 function verdictKey({ repo, baseBranch, config }: Run, changes: FileChange[]): string {

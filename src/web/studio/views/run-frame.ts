@@ -1,11 +1,12 @@
 import { html } from "hono/html";
 import type { Run } from "../../../loop/run.js";
+import { summarise } from "../../../loop/summary.js";
 import { KINDS } from "./labels.js";
 import { statusBadge, tab } from "./layout.js";
 import { ago, type Html, plain, words } from "./text.js";
 
-export function titleOf({ assignment, brief }: Run): string {
-  return (assignment.kind === "task" ? assignment.task.title : brief.title) || "Untitled";
+export function titleOf(run: Run): string {
+  return summarise(run).title || "Untitled";
 }
 
 /** What stands above both of a run's pages. */

@@ -1,7 +1,7 @@
 // The top of a run's page: what it is doing or waiting for, and what can be done about it.
 import { html } from "hono/html";
 import { applicableControls } from "../../../loop/controls.js";
-import { currentRound, isActive, isOver, type Run, unusedGuidance } from "../../../loop/run.js";
+import { currentRound, doubtsOf, isActive, isOver, pendingNotes, type Run } from "../../../loop/run.js";
 import { isHeld } from "../../../loop/standing.js";
 import { advice } from "../../../report/advice.js";
 import { headline } from "../../../report/headline.js";
@@ -15,7 +15,7 @@ export function standing(dossier: Dossier): Html {
   const { run } = dossier;
   const round = currentRound(run);
   const trouble = run.stop?.trouble;
-  const notes = isOver(run.status) ? [] : unusedGuidance(run).filter(({ kind }) => kind === "steer");
+  const notes = isOver(run.status) ? [] : pendingNotes(run);
   return html`<section class="card standing ${STATUSES[run.status][1]}" id="standing" aria-label="Now">
     <div class="body">
       <h2 aria-live="polite">${run.status === "queued" ? "Waiting for a runner" : headline(run)}</h2>
@@ -55,7 +55,7 @@ function held({ id }: Run): Html {
 }
 
 function question(run: Run): Html {
-  const doubts = run.blueprint?.plan ?? run.plan;
+  const doubts = doubtsOf(run);
   const readings = doubts?.interpretations.map((text) => html`<li>${words(text)}</li>`) ?? [];
   return html`${prose(doubts?.question ?? "Claude can read the request in more than one way. Which do you mean?")}
     ${readings.length > 0 && html`<ol class="bullets">${readings}</ol>`}${answerForm(run)}`;
