@@ -14,7 +14,7 @@ export function status(name: string | undefined, { json }: { json?: boolean }): 
       const run = await findRun(store, name);
       return console.log(json ? JSON.stringify(await whole(store, run), null, 2) : await runView(store, run));
     }
-    const runs = (await store.catalog.all()).filter(({ kind }) => kind !== "feature_task");
+    const runs = await store.catalog.listed();
     if (json) return console.log(JSON.stringify(runs.map(row), null, 2));
     console.log(listView(runs.slice(0, LISTED)) || "No runs yet. Comment /camus on an issue to start one.");
     if (runs.length > LISTED) console.log(`\n${runs.length - LISTED} older runs are listed by --json.`);

@@ -21,7 +21,7 @@ export function watch(name: string | undefined): Promise<void> {
 }
 
 async function latestId(store: Store): Promise<string> {
-  const runs = (await store.catalog.all()).filter(({ kind }) => kind !== "feature_task");
+  const runs = await store.catalog.listed();
   const latest = runs.find(({ status }) => !isOver(status)) ?? runs[0];
   if (!latest) throw new Error("There is no run to watch yet.");
   return latest.id;

@@ -1,7 +1,7 @@
 import { styleText } from "node:util";
 import Table from "cli-table3";
 import type { Status } from "../../schemas/events.js";
-import { clip, terminal } from "../../src/report/safe-text.js";
+import { clip, unbroken } from "../../src/report/safe-text.js";
 
 const COLOURS: Record<Status, Parameters<typeof styleText>[0]> = {
   queued: "dim",
@@ -27,7 +27,7 @@ export function columns(rows: string[][], head: string[] = []): string {
 
 /** Foreign text on one line, with nothing in it that a terminal would obey. */
 export function oneLine(text: string, maxChars = 80): string {
-  return clip(terminal(text).replace(/\s+/g, " ").trim(), maxChars);
+  return clip(unbroken(text), maxChars);
 }
 
 export function statusWords(status: Status, reason: string | null): string {

@@ -14,7 +14,7 @@ const RECENT_STEPS = 8;
 
 export async function runView(store: Store, run: Run): Promise<string> {
   const tasks = await store.catalog.some(run.tasks?.flatMap((state) => state.run ?? []) ?? []);
-  const activity = isActive(run.status) ? await store.notes.get(`activity:${run.id}`) : null;
+  const activity = isActive(run.status) ? await store.activity.get(run.id) : null;
   const { repo, number, title, model } = summarise(run);
   const reviewer = run.rounds.findLast(({ review }) => review)?.review?.provenance.seen;
   const facts = [

@@ -17,7 +17,7 @@ export async function findRun(store: Store, given: string): Promise<Run> {
   const name = given.trim().toLowerCase();
   const exact = await store.journal.load(name);
   if (exact) return exact;
-  const runs = (await store.catalog.all()).filter(({ kind }) => kind !== "feature_task");
+  const runs = await store.catalog.listed();
   const atPlace = runs.find(({ repo, number, pull }) =>
     [number, pull].some((one) => `${repo}#${one}`.toLowerCase() === name),
   );

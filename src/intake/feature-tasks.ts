@@ -51,7 +51,7 @@ export async function builtOn(
   const earlier = (await store.catalog.some(thread.ids)).filter(
     (run) => run.pull === pull?.number && (run.kind === "feature" || run.kind === "plan_file"),
   );
-  return (await Promise.all(earlier.map(({ id }) => store.journal.load(id)))).flatMap((run) => run ?? []);
+  return store.journal.loadAll(earlier);
 }
 
 async function onlyPlan({ client, repo }: Desk, ref?: string): Promise<string> {

@@ -23,5 +23,5 @@ export async function stageOf(line: Line, run: Run): Promise<Stage> {
 export async function onSamePull({ line, run }: Stage, ids: string[], withGates: boolean): Promise<Run[]> {
   const summaries = await line.store.catalog.some(ids);
   const same = summaries.filter(({ pull, kind }) => pull === run.pull && (withGates || kind !== "gate"));
-  return (await Promise.all(same.map(({ id }) => line.store.journal.load(id)))).flatMap((other) => other ?? []);
+  return line.store.journal.loadAll(same);
 }

@@ -37,7 +37,7 @@ export function prose(text: string, maxChars = 60_000): string {
 
 /** One line for a table cell, heading or list item. Code spans are kept; other markup is shown as typed. */
 export function inline(text: string, maxChars = 2_000): string {
-  const line = clip(oneLine(text), maxChars);
+  const line = clip(unbroken(text), maxChars);
   let result = "";
   let end = 0;
   for (const span of line.matchAll(CODE_SPAN)) {
@@ -66,7 +66,7 @@ export function fenced(text: string, lang = ""): string {
 
 /** One line for a commit subject or a title, which GitHub scans but does not render. */
 export function plain(text: string, maxChars = 250): string {
-  const line = oneLine(text)
+  const line = unbroken(text)
     .replace(/\[((?:skip|no)[ _-](?:ci|actions)|(?:ci|actions)[ _-]skip)\]/gi, "($1)")
     .replace(/\*\*\*NO_CI|skip-checks(?= ?:)/gi, `$&${GAP}`);
   return clip(defuse(line), maxChars);
@@ -78,6 +78,11 @@ export function terminal(text: string): string {
     .replace(/[\u2028\u2029]/g, "\n")
     .replace(CONTROLS, "")
     .replace(/\p{Surrogate}/gu, "\uFFFD");
+}
+
+/** The same on one line, with single spaces. */
+export function unbroken(text: string): string {
+  return terminal(text).replace(/\s+/g, " ").trim();
 }
 
 /** At most `maxChars` UTF-16 units, ending in an ellipsis if anything was cut. */
@@ -173,8 +178,4 @@ function tameCode(text: string): string {
 
 function longestTicks(text: string): number {
   return (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
-}
-
-function oneLine(text: string): string {
-  return terminal(text).replace(/\s+/g, " ").trim();
 }

@@ -9,7 +9,6 @@ import { record, Setback, type StepContext } from "./step.js";
 
 /** A crash forgets no more than this much of a call's spending. */
 const RECORD_EVERY_MS = 15_000;
-const ACTIVITY_KEEP_MS = 10 * 60_000;
 
 export type Limits = Pick<AgentCall<never>, "tokensLeft" | "onUsage" | "onActivity" | "timeoutMs" | "signal">;
 export type Reply<T> = Extract<AgentEnding<T>, { kind: "answered" | "malformed" | "session_lost" }>;
@@ -37,13 +36,13 @@ export async function callModel<T>(
         return tokens;
       },
       onUsage: (usage) => meter.add(usage),
-      onActivity: (line) => meter.inBackground(store.notes.set(`activity:${run.id}`, line, ACTIVITY_KEEP_MS)),
+      onActivity: (line) => meter.inBackground(store.activity.set(run.id, line)),
       timeoutMs: Math.max(1, msLeft(run, Date.now())),
       signal,
     });
   } finally {
     // Or it would be shown as the next agent's.
-    void meter.inBackground(store.notes.delete(`activity:${run.id}`));
+    void meter.inBackground(store.activity.clear(run.id));
     await meter.record(result?.kind === "answered" ? result.costUsd : null);
   }
 

@@ -15,6 +15,11 @@ export class Catalog {
     return (await this.redis.hvals(keys.summaries)).map(parse).sort((a, b) => b.startedAt - a.startedAt);
   }
 
+  /** The runs that are shown by themselves, newest first: a feature's tasks are shown inside it. */
+  async listed(): Promise<Summary[]> {
+    return (await this.all()).filter(({ kind }) => kind !== "feature_task");
+  }
+
   async some(ids: string[]): Promise<Summary[]> {
     const lines = ids.length > 0 ? await this.redis.hmget(keys.summaries, ...ids) : [];
     return lines.flatMap((line) => (line === null ? [] : [parse(line)]));

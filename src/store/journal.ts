@@ -23,15 +23,20 @@ export class LeaseLost extends Error {
   }
 }
 
+/** In the place of the run to follow: this append leaves the thread's list of runs as it is. */
+const NOT_IN_THREAD = "-";
+/** In the place of an epoch: the writer holds no lease, so none is checked. */
+const UNFENCED = "";
+
 // One script, so that the journal, its indexes and the fence can never disagree.
 const APPEND = `
 local journal, epochs, summaries, unfinished, unpublished, thread, lane = unpack(KEYS)
 local id, version, epoch, after, summary, owed, channel = unpack(ARGV, 1, 7)
 -- A command whose answer was lost with the connection is sent again.
 if redis.call("LINDEX", journal, version) == ARGV[8] then return "appended" end
-if epoch ~= "" and redis.call("HGET", epochs, "runner") ~= epoch then return "fenced" end
+if epoch ~= "${UNFENCED}" and redis.call("HGET", epochs, "runner") ~= epoch then return "fenced" end
 if redis.call("LLEN", journal) ~= tonumber(version) then return "raced" end
-if after ~= "-" then
+if after ~= "${NOT_IN_THREAD}" then
   if (redis.call("LINDEX", thread, -1) or "") ~= after then return "raced" end
   redis.call("RPUSH", thread, id)
 end
@@ -52,8 +57,8 @@ export class Journal {
    * Null if another run got there first, or if this one exists. A feature's tasks stand outside the thread.
    */
   async start(request: Request, after: string | null): Promise<Run | null> {
-    const place = request.kind === "feature_task" ? "-" : (after ?? "");
-    return this.#write(null, [{ type: "started", request }], "", place);
+    const place = request.kind === "feature_task" ? NOT_IN_THREAD : (after ?? "");
+    return this.#write(null, [{ type: "started", request }], UNFENCED, place);
   }
 
   async load(id: string): Promise<Run | null> {
@@ -68,6 +73,11 @@ export class Journal {
     return this.#remember(fold(lines.slice(known ? 1 : 0).map(parseEntry), known));
   }
 
+  /** In the same order, without those that are gone. */
+  async loadAll(runs: { id: string }[]): Promise<Run[]> {
+    return (await Promise.all(runs.map(({ id }) => this.load(id)))).filter((run) => run !== null);
+  }
+
   async entries(id: string): Promise<Entry[]> {
     return (await this.redis.lrange(keys.journal(id), 0, -1)).map(parseEntry);
   }
@@ -79,7 +89,7 @@ export class Journal {
       if (!run) throw new Error(`There is no run ${id}`);
       const events = decide(run);
       if (events.length === 0) return run;
-      const next = await this.#write(run, events, String(lease?.epoch ?? ""), "-");
+      const next = await this.#write(run, events, String(lease?.epoch ?? UNFENCED), NOT_IN_THREAD);
       if (next) return next;
       if (lease) await this.check(lease);
     }
@@ -109,22 +119,18 @@ export class Journal {
     const next = lines.map(parseEntry).reduce<Run | null>(apply, run);
     if (!next) return null;
     const { id, repo, thread } = next;
-    const used = [keys.journal(id), keys.epochs(id), keys.summaries, keys.unfinished, keys.unpublished];
-    const outcome = await this.redis.eval(
-      APPEND,
-      used.length + 2,
-      ...[...used, keys.thread(repo.id, thread), keys.lane(repo.id, next.kind)],
-      ...[
-        id,
-        run?.version ?? 0,
-        epoch,
-        after,
-        JSON.stringify(summarise(next)),
-        needsRunner(next) ? 1 : 0,
-        keys.changes,
-      ],
-      ...lines,
-    );
+    const scriptKeys = [
+      keys.journal(id),
+      keys.epochs(id),
+      keys.summaries,
+      keys.unfinished,
+      keys.unpublished,
+      keys.thread(repo.id, thread),
+      keys.lane(repo.id, next.kind),
+    ];
+    const summary = JSON.stringify(summarise(next));
+    const args = [id, run?.version ?? 0, epoch, after, summary, Number(needsRunner(next)), keys.changes, ...lines];
+    const outcome = await this.redis.eval(APPEND, scriptKeys.length, ...scriptKeys, ...args);
     return outcome === "appended" ? this.#remember(next) : null;
   }
 

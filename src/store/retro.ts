@@ -1,4 +1,3 @@
-import type { Run } from "../loop/run.js";
 import { type Retro, retroOf } from "../report/retro.js";
 import type { Store } from "./store.js";
 
@@ -10,6 +9,5 @@ export async function loadRetro(store: Store, { repo }: { repo?: string | number
   const wanted = (await store.catalog.all()).filter(
     (run) => repo === undefined || run.repoId === repo || run.repo.toLowerCase() === String(repo).toLowerCase(),
   );
-  const runs = await Promise.all(wanted.slice(0, LATEST_RUNS).map(({ id }) => store.journal.load(id)));
-  return retroOf(runs.filter((run): run is Run => run !== null));
+  return retroOf(await store.journal.loadAll(wanted.slice(0, LATEST_RUNS)));
 }

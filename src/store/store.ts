@@ -1,4 +1,5 @@
 import type { Redis } from "ioredis";
+import { Activity } from "./activity.js";
 import { Catalog } from "./catalog.js";
 import { Changes } from "./changes.js";
 import { Files } from "./files.js";
@@ -11,6 +12,7 @@ export class Store {
   readonly catalog: Catalog;
   readonly files: Files;
   readonly notes: Notes;
+  readonly activity: Activity;
   readonly changes: Changes;
 
   constructor(readonly redis: Redis) {
@@ -18,6 +20,7 @@ export class Store {
     this.catalog = new Catalog(redis);
     this.files = new Files(redis);
     this.notes = new Notes(redis);
+    this.activity = new Activity(this.notes);
     this.changes = new Changes(redis);
   }
 

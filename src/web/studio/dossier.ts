@@ -19,10 +19,7 @@ export interface Dossier {
 }
 
 export async function loadDossier(store: Store, run: Run): Promise<Dossier> {
-  const activityOf = async (id: string): Promise<[string, string | null]> => [
-    id,
-    await store.notes.get(`activity:${id}`),
-  ];
+  const activityOf = async (id: string): Promise<[string, string | null]> => [id, await store.activity.get(id)];
   const [entries, activity, tasks, files, successor] = await Promise.all([
     store.journal.entries(run.id),
     Promise.all([run.id, ...taskRuns(run)].map(activityOf)),
