@@ -84,10 +84,11 @@ async function reviewParts(
 ): Promise<PartReview[]> {
   const open = blockers(context.run).filter(({ source }) => source === "reviewer");
   const partOf = new Map(parts.flatMap(({ files }, index) => files.map((file) => [file, index] as const)));
-  const since = await sinceLastReview(context, mirror);
+  const comparing = sinceLastReview(context, mirror);
   const limit = pLimit(PARTS_AT_ONCE);
 
   return inReadingRoom(context, mirror, async (room) => {
+    const since = await comparing;
     let failure: { error: unknown } | undefined;
     const reviews = parts.map(({ diff }, index) =>
       limit(async () => {
