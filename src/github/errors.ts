@@ -1,4 +1,12 @@
+// What GitHub's answers say about trying again, for GraphQL as well as REST. GraphQL fails with status 200.
 import type { Trouble } from "../../schemas/verify.js";
+
+const MINUTE_MS = 60_000;
+const FINAL_IN_GRAPHQL = new Set<unknown>(["FORBIDDEN", "NOT_FOUND", "UNPROCESSABLE"]);
+
+interface Answer {
+  headers?: Record<string, string | undefined>;
+}
 
 /** The HTTP status of a failed request; undefined for any other error. */
 export function statusOf(error: unknown): number | undefined {
@@ -15,22 +23,33 @@ export async function orMissing<T>(request: Promise<T>): Promise<T | null> {
   }
 }
 
-/** How long a rate limit asks Camus to wait; null for any other error. */
-export function waitAskedFor(error: unknown): number | null {
+/** How long to stay silent after this failure; null unless it is a rate limit. */
+export function rateLimitMs(error: unknown): number | null {
+  if (graphqlErrors(error).includes("RATE_LIMITED")) return exhaustedMs(error) ?? MINUTE_MS;
   const status = statusOf(error);
   if (status !== 403 && status !== 429) return null;
-  const { message, response } = error as Error & { response?: { headers: Record<string, string | undefined> } };
-  const headers = response?.headers ?? {};
-  if (headers["retry-after"]) return Number(headers["retry-after"]) * 1_000;
-  if (headers["x-ratelimit-remaining"] === "0")
-    return Math.max(1_000, Number(headers["x-ratelimit-reset"]) * 1_000 - Date.now());
+  const { message, response } = error as Error & { response?: Answer };
+  const seconds = response?.headers?.["retry-after"];
+  if (seconds) return usableWait(Number(seconds) * 1_000);
   // A secondary limit may come with no header at all.
-  return status === 429 || /rate limit/i.test(message) ? 60_000 : null;
+  return exhaustedMs(response) ?? (status === 429 || /rate limit/i.test(message) ? MINUTE_MS : null);
+}
+
+/** How long until the hourly quota returns, if this answer used the last of it. */
+export function exhaustedMs(answer: unknown): number | null {
+  const { headers } = Object(answer) as Answer;
+  if (headers?.["x-ratelimit-remaining"] !== "0") return null;
+  return usableWait(Number(headers["x-ratelimit-reset"]) * 1_000 - Date.now());
 }
 
 /** Whether GitHub understood the request and said no, so that asking again would not help. */
 export function isRefusal(error: unknown): error is Error {
-  return [403, 404, 409, 410, 422].includes(statusOf(error) ?? 0) && waitAskedFor(error) === null;
+  return [403, 404, 409, 410, 422].includes(statusOf(error) ?? 0) && rateLimitMs(error) === null;
+}
+
+/** Whether asking again cannot help: the thing is archived, locked, deleted or invalid, or the App was removed. */
+export function isFinal(error: unknown): boolean {
+  return isRefusal(error) || graphqlErrors(error).some((type) => FINAL_IN_GRAPHQL.has(type));
 }
 
 /** For a failed request that the App made as itself: what is wrong, if GitHub does not know it by its key. */
@@ -41,4 +60,14 @@ export function credentialTrouble(error: unknown): Trouble | null {
     cause: `GitHub does not accept the App's id and private key (HTTP ${status}).`,
     remedy: "Check APP_ID, PRIVATE_KEY and GITHUB_API_URL against the App's settings page.",
   };
+}
+
+/** A header may name a time that has passed, or none that can be read. */
+function usableWait(ms: number): number {
+  return Number.isNaN(ms) ? MINUTE_MS : Math.max(1_000, ms);
+}
+
+function graphqlErrors(error: unknown): unknown[] {
+  if (!(error instanceof Error && "errors" in error && Array.isArray(error.errors))) return [];
+  return error.errors.map((entry) => entry?.type);
 }

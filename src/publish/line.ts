@@ -1,8 +1,7 @@
 import type { Logger } from "pino";
 import type { Repo } from "../../schemas/request.js";
 import { at, type GitHubApp, type Octokit } from "../github/app.js";
-import { statusOf } from "../github/errors.js";
-import { exhaustedMs, isFinal, rateLimitMs } from "../github/limits.js";
+import { exhaustedMs, isFinal, rateLimitMs, statusOf } from "../github/errors.js";
 import type { Fence } from "../store/fence.js";
 import { Pace, type Urgency } from "../store/pace.js";
 import type { Records } from "../store/shown.js";

@@ -3,8 +3,8 @@ import type { RunEvent, StepName } from "../../schemas/events.js";
 import type { Run } from "../loop/run.js";
 import { schedule } from "../loop/schedule.js";
 import type { Lease } from "../store/journal.js";
+import { perform } from "./perform.js";
 import type { RunnerParts } from "./step.js";
-import { perform } from "./steps.js";
 
 /** News of an append can be lost, and so can the lease. */
 const LOOK_AGAIN_MS = 2_000;

@@ -1,14 +1,7 @@
 import type { Outage, RunEvent, StepName } from "../../schemas/events.js";
-import { messageOf } from "../basics/message-of.js";
-import { statusOf, waitAskedFor } from "../github/errors.js";
 import { msLeft, outOfTime } from "../loop/budget.js";
-import { stopFor } from "../loop/judge.js";
-import { FEW_ATTEMPTS, gateRetryAt, graceMs } from "../loop/patience.js";
 import { isOver, isPrepared, type Run } from "../loop/run.js";
-import { redact } from "../report/redact.js";
-import { DiskFull, isDiskFull } from "../sandbox/disk.js";
 import { LeaseLost } from "../store/journal.js";
-import { FetchFailed } from "../workspace/transport.js";
 import { criticise, draftPlan } from "./blueprint.js";
 import { carry } from "./carry.js";
 import { baseline, guard, proof, verify } from "./checks.js";
@@ -21,6 +14,7 @@ import { review } from "./review.js";
 import { Setback, type Step, type StepContext } from "./step.js";
 import { sync } from "./sync.js";
 import { launch, merge } from "./tasks.js";
+import { endingOf } from "./unexpected.js";
 
 const STEPS: Record<Exclude<StepName, "prepare">, Step> = {
   preflight,
@@ -49,18 +43,18 @@ export async function perform(context: StepContext<Run>): Promise<RunEvent[]> {
   const startedAt = Date.now();
   const stepped = (outage: Outage | null): RunEvent => ({ type: "stepped", step, ms: Date.now() - startedAt, outage });
 
-  const bounded = new AbortController();
-  const abort = (): void => bounded.abort();
-  context.signal.addEventListener("abort", abort);
+  const overtime = new AbortController();
   // Publishing what is paid for, and the proof, go on when the time is up.
-  const deadline = step === "push" || isOver(run.status) ? undefined : setTimeout(abort, msLeft(run, startedAt));
+  const isTimed = step !== "push" && !isOver(run.status);
+  const deadline = isTimed ? setTimeout(() => overtime.abort(), msLeft(run, startedAt)) : undefined;
+  const signal = AbortSignal.any([context.signal, overtime.signal]);
   try {
-    return [...(await dispatch({ ...context, signal: bounded.signal })), stepped(null)];
+    return [...(await dispatch({ ...context, signal })), stepped(null)];
   } catch (error) {
     if (error instanceof LeaseLost) throw error;
     if (context.signal.aborted) return [];
-    if (bounded.signal.aborted) return [{ type: "halted", stop: outOfTime(run) }, stepped(null)];
-    const ending = error instanceof Setback ? error.ending : unexpected(context, error);
+    if (overtime.signal.aborted) return [{ type: "halted", stop: outOfTime(run) }, stepped(null)];
+    const ending = error instanceof Setback ? error.ending : endingOf(run, step, error);
     if ("stop" in ending) return [{ type: "halted", stop: ending.stop }, stepped(null)];
     log.warn({ err: error }, "Step failed");
     return [stepped(ending.outage)];
@@ -76,20 +70,4 @@ function dispatch(context: StepContext<Run>): Promise<RunEvent[]> {
   }
   if (!isPrepared(run)) throw new Error(`Step ${step} needs a prepared run`);
   return STEPS[step]({ ...context, run });
-}
-
-function unexpected({ run, step }: StepContext<Run>, error: unknown): Setback["ending"] {
-  if (isDiskFull(error)) {
-    const trouble = { cause: new DiskFull().message, remedy: "Free some space on the runner, then retry." };
-    // What filled it may be a sandbox that is about to end. If not, a longer wait would not help.
-    const isLast = (run.outages[step]?.attempts ?? 0) + 1 >= FEW_ATTEMPTS;
-    return isLast
-      ? { stop: stopFor("infra_error", trouble, gateRetryAt(run, Date.now())) }
-      : { outage: { ...trouble, waitMs: null, excused: false } };
-  }
-  const isGitHubDown = error instanceof FetchFailed || (statusOf(error) ?? 0) >= 500;
-  const waitMs = waitAskedFor(error) ?? (isGitHubDown ? graceMs(run, step) : null);
-  const cause = redact(messageOf(error)).slice(0, 1_000);
-  const remedy = "Retry. If it fails again, the runner's log and `camus doctor` say more.";
-  return { outage: { cause, remedy, waitMs, excused: waitMs !== null } };
 }
