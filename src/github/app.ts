@@ -1,10 +1,12 @@
 import { createAppAuth } from "@octokit/auth-app";
-import { Octokit } from "@octokit/rest";
+import { paginateGraphQL } from "@octokit/plugin-paginate-graphql";
+import { Octokit as Rest } from "@octokit/rest";
 import { LRUCache } from "lru-cache";
 import type { Repo } from "../../schemas/request.js";
 import { statusOf } from "./errors.js";
 
-export type { Octokit };
+const Octokit = Rest.plugin(paginateGraphQL);
+export type Octokit = InstanceType<typeof Octokit>;
 
 export interface AppCredentials {
   appId: number;
@@ -31,13 +33,13 @@ export class GitHubApp {
   });
 
   constructor(readonly credentials: AppCredentials) {
-    this.app = this.#newClient();
+    this.app = this.#signedIn();
   }
 
   client({ installation }: Pick<Repo, "installation">): Octokit {
     const known = this.#clients.get(installation);
     if (known) return known;
-    const client = this.#newClient(installation);
+    const client = this.#signedIn(installation);
     this.#clients.set(installation, client);
     return client;
   }
@@ -61,19 +63,11 @@ export class GitHubApp {
     return this.#identity.forceFetch("self", { context: repo });
   }
 
-  #newClient(installationId?: number): Octokit {
+  #signedIn(installationId?: number): Octokit {
     const { appId, privateKey, apiUrl } = this.credentials;
-    const ignore = (): void => {};
-    const client = new Octokit({
-      baseUrl: apiUrl,
-      userAgent: "camus",
+    const client = newClient(apiUrl, {
       authStrategy: createAppAuth,
       auth: installationId ? { appId, privateKey, installationId } : { appId, privateKey },
-      log: { debug: ignore, info: ignore, warn: ignore, error: ignore },
-    });
-    client.hook.before("request", (options) => {
-      options.headers["x-github-api-version"] = "2022-11-28";
-      options.request.signal = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
     });
     // A request that was refused for its token was not applied, so this one repeat is safe.
     client.hook.error("request", async (error, options) => {
@@ -90,6 +84,18 @@ export class GitHubApp {
     const { data: user } = await this.client(repo).rest.users.getByUsername({ username: login });
     return { login, email: `${user.id}+${login}@users.noreply.github.com` };
   }
+}
+
+/** A quiet client whose every request has a deadline. Without `auth`, it is anonymous. */
+export function newClient(apiUrl: string, auth: { authStrategy?: unknown; auth?: unknown } = {}): Octokit {
+  const ignore = (): void => {};
+  const log = { debug: ignore, info: ignore, warn: ignore, error: ignore };
+  const client = new Octokit({ baseUrl: apiUrl, userAgent: "camus", log, ...auth });
+  client.hook.before("request", (options) => {
+    options.headers["x-github-api-version"] = "2022-11-28";
+    options.request.signal = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
+  });
+  return client;
 }
 
 /** The path parameters of every repository endpoint. */

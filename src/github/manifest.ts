@@ -1,11 +1,10 @@
 // The App as app.yml describes it, and its registration with GitHub.
 import { readFileSync } from "node:fs";
-import { Octokit } from "@octokit/rest";
 import { parse } from "yaml";
 import { z } from "zod";
+import { newClient } from "./app.js";
 
 export const GITHUB_COM = { webUrl: "https://github.com", apiUrl: "https://api.github.com" };
-const REQUEST_TIMEOUT_MS = 30_000;
 
 const Manifest = z.looseObject({
   name: z.string(),
@@ -39,9 +38,5 @@ export function registrationUrl(apiUrl: string, organisation: string | undefined
 
 /** Trades the code that GitHub sent the browser back with for the App's secrets. It works once. */
 export async function redeemCode(apiUrl: string, code: string): Promise<z.infer<typeof Registered>> {
-  const ignore = (): void => {};
-  const log = { debug: ignore, info: ignore, warn: ignore, error: ignore };
-  const client = new Octokit({ baseUrl: apiUrl, userAgent: "camus", log });
-  const request = { signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) };
-  return Registered.parse((await client.rest.apps.createFromManifest({ code, request })).data);
+  return Registered.parse((await newClient(apiUrl).rest.apps.createFromManifest({ code })).data);
 }

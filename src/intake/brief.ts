@@ -5,10 +5,10 @@ import type { Brief, Remark } from "../../schemas/request.js";
 import { imagesIn } from "../briefing/sections.js";
 import { cleanText } from "../commands/clean-text.js";
 import { parseCommand } from "../commands/parse-command.js";
-import { readDiscussions } from "../github/feedback.js";
 import { downloadAttachment } from "../github/images.js";
 import { readComments, readIssue, type Said } from "../github/issues.js";
 import type { Pull } from "../github/pulls.js";
+import { readDiscussions } from "../github/review-threads.js";
 import { type Run, rootId } from "../loop/run.js";
 import { type Desk, Refusal } from "./desk.js";
 

@@ -2,8 +2,9 @@
 import type { Comment } from "../../schemas/notice.js";
 import type { Assignment } from "../../schemas/request.js";
 import { isPlanPath } from "../feature/plan-paths.js";
-import { readDiscussions, readFailedJobs } from "../github/feedback.js";
+import { readFailedJobs } from "../github/failed-jobs.js";
 import { changedPaths, type Pull, pushersSince } from "../github/pulls.js";
+import { readDiscussions } from "../github/review-threads.js";
 import type { Run } from "../loop/run.js";
 import { redact } from "../report/redact.js";
 import { logExcerpt } from "../verify/log-excerpt.js";

@@ -58,7 +58,7 @@ async function followLedger(stage: Stage, pull: number, threads: Records): Promi
   const changed = ledger.filter(({ status }, index) => shown[index] === (status === "open" ? "closed" : "open"));
   if (changed.length === 0) return;
 
-  const heads = await line.read((client, repo) => threadHeads(client, { ...repo, pull }));
+  const heads = await line.read((client) => threadHeads(client, run.repo, pull));
   const updates = changed.map(async ({ id, status }) => {
     const isClosed = status !== "open";
     const head = heads.find(({ isOurs, body }) => isOurs && body.includes(findingMarker(id)));

@@ -1,4 +1,6 @@
 // Probot checks each delivery's signature. The event is then stored, and nothing more, before GitHub is answered.
+
+import pTimeout from "p-timeout";
 import type { Logger } from "pino";
 import { createNodeMiddleware, Probot } from "probot";
 import type { AppCredentials } from "../github/app.js";
@@ -30,7 +32,8 @@ export async function webhookHandler(
         const notices = noticesOf(event);
         if (notices.length === 0) return;
         if (store.redis.status !== "ready") throw new Error("Camus cannot store events just now.");
-        await withDeadline(Promise.all(notices.map((notice) => queues.receive(notice))));
+        const storing = Promise.all(notices.map((notice) => queues.receive(notice)));
+        await pTimeout(storing, { milliseconds: STORE_MS, message: "Camus could not store the event in time." });
       }),
     { probot, webhooksPath: WEBHOOK_PATH },
   );
@@ -41,12 +44,4 @@ export async function webhookHandler(
     response.writeHead(Number.isNaN(length) ? 411 : 413, { connection: "close" });
     return response.end("A webhook needs a Content-Length of at most 25 MB.\n");
   };
-}
-
-async function withDeadline(storing: Promise<unknown>): Promise<void> {
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise((_, reject) => {
-    timer = setTimeout(reject, STORE_MS, new Error("Camus could not store the event in time."));
-  });
-  await Promise.race([storing, late]).finally(() => clearTimeout(timer));
 }
