@@ -1,6 +1,7 @@
 import type { Heading, List, ListItem, Root, RootContent } from "mdast";
 import { allNodes, spanOf, textOf } from "../commands/markdown.js";
-import { type Caption, findCaptions } from "./task-spelling.js";
+import { CHAPTER, NOT_TASKS, PLAN, TASKS } from "./task-labels.js";
+import { type Caption, findCaptions, hasTaskTable } from "./task-spelling.js";
 
 /** One task as it was written, without its list marker or heading marks. */
 export interface Entry {
@@ -29,21 +30,12 @@ interface Section {
 
 const NUMBERED_HEADING =
   /^[^\p{L}\d]*(?:x\][^\p{L}\d]*)?(?:(task|step|phase|part|stage|milestone) *#?(\d+(?:\.\d+)?)\b|(\d+)[.)] )/iu;
-const TASKS = /^(?:\w+ ){0,2}(?:(?:sub ?)?tasks|task (?:list|breakdown)|tasklist|to ?dos?(?: list)?|work items)$/;
-const PLAN = /\b(?:plan|steps|implementation|checklist|breakdown|roadmap|tasks)\b/;
-const OTHER_LISTS = [
-  "acceptance|criteria|definition of done|done when|requirements|test plan|(?:non )?goals?|out of scope",
-  "notes?|caveats?|risks?|questions?|assumptions?|constraints?|alternatives?(?: considered)?",
-  "background|context|motivation|references?|see also|links|(?:future|related|later|follow up)(?: \\w+)?",
-  "reproduce|reproduction(?: steps)?|(?:expected|actual|current) (?:behaviou?r|results?)|environment",
-];
-const NOT_TASKS = new RegExp(`^(?:\\w+ ){0,2}(?:${OTHER_LISTS.join("|")})$`);
-const CHAPTER = /^(?:\w+ )?(?:overview|summary|introduction|description|problem|proposal|solution|design|scope)$/;
 const CHECKBOX = /^\[( ?|x)\](?:\s|$)/i;
 /** What an issue form has its author confirm. */
 const PLEDGE = /^\[.?\] I[ '’]/;
 const MARKER = /^(?:[-+*]|(\d+)[.)])[ \t]*/;
 
+const WITH_BOXES = 5;
 const UNDER_TASKS = 8;
 
 /** The tasks of a text: its `Task 1` sections, else the lists or sections that look most like tasks. */
@@ -63,7 +55,12 @@ export function findEntries(tree: Root, source: string): Entry[] {
   }
   const groups = ranked.filter(({ rank }) => rank === best).map(({ group }) => group);
   const captions = findCaptions(tree, source);
-  if (!areTasks(captions, groups)) return groups.flatMap((group) => listEntries(group, source));
+  if (!areTasks(captions, groups)) {
+    // Where the tasks stand in a form that cannot be read, some other list must not be built in their place.
+    const isHeaded = tree.children.some((node) => node.type === "heading" && TASKS.test(labelOf(node)));
+    const isElsewhere = (best < WITH_BOXES && isHeaded) || (!isListed && hasTaskTable(source));
+    return isElsewhere ? [] : groups.flatMap((group) => listEntries(group, source));
+  }
   return captions.map(({ number, title, body, start, end }) => {
     const nodes = tree.children.filter((node) => start <= spanOf(node)[0] && spanOf(node)[0] < end);
     return { text: title + body, number, isDone: isAllTicked(nodes) };
@@ -153,7 +150,7 @@ function rankOf({ lists, headings, caption, hasBoxes }: Group): number {
   const label = nearest.find((text, index) => TASKS.test(text) || (index < 2 && NOT_TASKS.test(text)));
   if (label !== undefined)
     return NOT_TASKS.test(label) ? 0 : UNDER_TASKS + Number(headings.some((text) => TASKS.test(text)));
-  if (hasBoxes) return 5;
+  if (hasBoxes) return WITH_BOXES;
   return 1 + 2 * Number(nearest.slice(0, 2).some((text) => PLAN.test(text))) + Number(lists[0]?.ordered);
 }
 

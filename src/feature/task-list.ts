@@ -4,7 +4,8 @@ import { MARKDOWN_LIMITS, normalizeLines, parseBlocks } from "../commands/markdo
 import { clip, terminal } from "../report/safe-text.js";
 import { findEntries } from "./task-entries.js";
 import { type Item, type Repo, readItem, withoutDependencies } from "./task-item.js";
-import { withPlainMarkers } from "./task-spelling.js";
+import { mentionedNeeds } from "./task-mentions.js";
+import { hasTaskTable, withPlainMarkers } from "./task-spelling.js";
 
 export const MAX_TASKS = 100;
 
@@ -12,6 +13,7 @@ export const MAX_TASKS = 100;
 export type ParsedTasks = { kind: "tasks"; tasks: Task[] } | { kind: "none" } | { kind: "invalid"; problem: string };
 
 const EMPTY = "The task list is empty.";
+const IN_A_TABLE = "The tasks are in a table, and Camus reads only lists and headings.";
 
 /** The open tasks of an issue, a plan comment or a plan file. They have passed `checkTasks`. */
 export function parseTasks(markdown: string, repo: Repo): ParsedTasks {
@@ -21,7 +23,7 @@ export function parseTasks(markdown: string, repo: Repo): ParsedTasks {
   const tree = source === written ? asWritten : parseBlocks(source);
   if (!tree) return invalid(`The text is too long or too nested to read. The limits are ${MARKDOWN_LIMITS}.`);
   const items = findEntries(tree, source).map((entry, index) => readItem(entry, String(index + 1), repo));
-  if (items.length === 0) return { kind: "none" };
+  if (items.length === 0) return hasTaskTable(source) ? invalid(IN_A_TABLE) : { kind: "none" };
   const open = items.filter((item) => !item.isTicked && item.title !== "");
   if (open.length === 0) {
     return invalid(items.some((item) => item.isTicked) ? "Every task is already ticked." : EMPTY);
@@ -31,11 +33,11 @@ export function parseTasks(markdown: string, repo: Repo): ParsedTasks {
   const tasks: Task[] = [];
   for (const item of open) {
     // With no word on it, tasks run in the order written, also across one that is ticked.
-    const needed = item.needs === null ? tasks.slice(-1).map((task) => task.id) : dependencies(item, items, open);
+    const needed = item.needs === null ? lastOf(tasks) : dependencies(item, items, open);
     if (typeof needed === "string") return invalid(needed);
     tasks.push({ id: item.id, title: item.title, spec: item.spec, dependsOn: needed, issue: item.issue });
   }
-  const problem = checkTasks(tasks);
+  const problem = checkTasks(tasks) ?? unheededMention(tasks, items);
   return problem === null ? { kind: "tasks", tasks } : invalid(problem);
 }
 
@@ -81,25 +83,46 @@ export function taskKey({ title, spec, issue }: Pick<Task, "title" | "spec"> & P
   return digest([texts, issue ?? null], 16);
 }
 
+/** The tasks that no other needs. Whatever waits for these waits for all. */
+function lastOf(tasks: Task[]): string[] {
+  return tasks.map(({ id }) => id).filter((id) => !tasks.some(({ dependsOn }) => dependsOn.includes(id)));
+}
+
 /** The open tasks among those that an item names. A string says what is wrong. */
 function dependencies({ id, needs }: Item, items: Item[], open: Item[]): string[] | string {
-  // After an edit the written numbers may have gaps, and it is those that the other items name.
-  const written = new Set(items.map((item) => item.number));
-  const byPlace = written.size === 1 || written.has(null);
-  const hasIssues = items.some((item) => item.issue !== null);
   const ids: string[] = [];
   for (const name of new Set(needs)) {
-    const number = Number(name.replace("#", ""));
-    const matches = items.filter((item) => {
-      if (hasIssues && name.startsWith("#")) return item.issue === number;
-      return (byPlace ? Number(item.id) : item.number) === number;
-    });
-    const [match] = matches;
+    const [match, ...others] = named(name, items);
     if (!match) return unknownDependency(id, name);
-    if (matches.length > 1) return `Task ${id} depends on ${name}, but more than one task has that number.`;
+    if (others.length > 0) return `Task ${id} depends on ${name}, but more than one task has that number.`;
     if (open.includes(match)) ids.push(match.id);
   }
   return [...new Set(ids)];
+}
+
+function named(name: string, items: Item[]): Item[] {
+  const number = Number(name.replace("#", ""));
+  if (name.startsWith("#") && items.some(({ issue }) => issue !== null)) {
+    return items.filter(({ issue }) => issue === number);
+  }
+  // After an edit the written numbers may have gaps, and it is those that the other items name.
+  const written = new Set(items.map((item) => item.number));
+  const byPlace = written.size === 1 || written.has(null);
+  return items.filter((item) => (byPlace ? Number(item.id) : item.number) === number);
+}
+
+function unheededMention(tasks: Task[], items: Item[]): string | null {
+  const needs = new Map(tasks.map(({ id, dependsOn }) => [id, dependsOn]));
+  for (const { id, title, spec } of tasks) {
+    const before = new Set([id]);
+    for (const one of before) for (const other of needs.get(one) ?? []) before.add(other);
+    const name = [...new Set(mentionedNeeds(`${title}\n${spec}`))].find((mentioned) =>
+      named(mentioned, items).some((item) => needs.has(item.id) && !before.has(item.id)),
+    );
+    if (name === undefined) continue;
+    return `Task ${id} seems to need task ${name}, but would not wait for it. End its first line with "(depends on: ${name})", or reword it.`;
+  }
+  return null;
 }
 
 function findCycle(needs: Map<string, string[]>): string[] | null {

@@ -27,6 +27,14 @@ export function withPlainMarkers(tree: Root, source: string): string {
     .join("\n");
 }
 
+/** Whether the text has a table with a column of tasks. */
+export function hasTaskTable(source: string): boolean {
+  return source.split("\n").some((line, index, lines) => {
+    const isHeader = line.includes("|") && /^[ |:]*-[ |:-]*$/.test(lines[index + 1] ?? "");
+    return isHeader && line.split("|").some((cell) => /^\**tasks?\**$/i.test(cell.trim()));
+  });
+}
+
 export function findCaptions(tree: Root, source: string): Caption[] {
   const headings = tree.children.filter((node) => node.type === "heading");
   const found = linesOf(tree, source).flatMap(({ text, start, isCode }) => {

@@ -100,10 +100,22 @@ describe("choosing the list", () => {
     expect(titles(markdown)).toEqual(["A", "B"]);
   });
 
-  it.each(["", "Only prose.", "## Acceptance criteria\n- [ ] fast", "Notes:\n- one", "## Task\nMake it fast."])(
-    "finds none in %j",
-    (markdown) => expect(parseTasks(markdown, REPO)).toEqual({ kind: "none" }),
-  );
+  it("keeps a task whose title ends like the name of another list", () => {
+    expect(titles("## Tasks\n### Pay\n### Write release notes\n### Design notes")).toEqual([
+      "Pay",
+      "Write release notes",
+    ]);
+  });
+
+  it.each([
+    "",
+    "Only prose.",
+    "## Why\n- slow",
+    "- slow\n\n## Tasks\nFirst the cart, then pay.",
+    "## Acceptance criteria\n- [ ] fast",
+    "Notes:\n- one",
+    "## Task\nMake it fast.",
+  ])("finds none in %j", (markdown) => expect(parseTasks(markdown, REPO)).toEqual({ kind: "none" }));
 
   it("reads a posted plan back", () => {
     const awkward = "Let @team use `a*b` in <Cart> & my_[list] for #12 at $5";
@@ -132,6 +144,9 @@ describe("dependencies", () => {
     ["- A\n- B\n  ```\n  x (depends on: none)\n  ```", { 1: "", 2: "1" }],
     ["- A\n- B (depends on the weather)", { 1: "", 2: "1" }],
     ["- A\n- B (depends on: -)\n- C (depends on: n/a)", { 1: "", 2: "", 3: "" }],
+    ["- A\n- B (depends on: none)\n- C\n- D", { 1: "", 2: "", 3: "1,2", 4: "3" }],
+    ["- A\n- B\n- C, which depends on 1. Like task 4", { 1: "", 2: "1", 3: "2" }],
+    ["- A needs 2 retries, after 2.5 s, or `deps: 2`\n- B", { 1: "", 2: "1" }],
     ["- [x] A\n- [ ] B (depends on: 1)", { 2: "" }],
     ["- [ ] A\n- [X] B\n- ~~C~~\n- [ ]\n- [ ] E", { 1: "", 5: "1" }],
     ["## Task 1: A\n- [x] step\n## Task 2: B\n- [x] one\n- [ ] two", { 2: "" }],
@@ -149,6 +164,17 @@ describe("lists that cannot run", () => {
     ["an unknown number", "- A (depends on: 7)", 'Task 1 depends on "7"'],
     ["a name for a number", "- A (depends on: the API)", '"the API"'],
     ["a repeated number", "1. A\n2. B\n2. C\n3. D (depends on: 2)", "more than one task"],
+    ...[
+      "(depends on: 2) and more",
+      "[depends on 2]",
+      "— blocked by #2",
+      "(after 2)",
+      "(deps: 2)",
+      "once it needs task 2 to be in",
+      "\n  **Depends on:** Task 2",
+      "\n  - Dependencies: 2.",
+    ].map((words) => [words, `- A ${words}\n- B (depends on: none)`, "Task 1 seems to need task"]),
+    ["a table", "| # | Task |\n|---|---|\n| 1 | A |\n\n- [ ] Tested", "in a table"],
     ["all ticked", "- [x] A", "already ticked"],
     ["blank items", "## Tasks\n- [ ]\n- [ ] ", "empty"],
     ["too many", "- A\n".repeat(MAX_TASKS + 1), "101 tasks, and the limit is 100"],
