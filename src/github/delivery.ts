@@ -3,6 +3,7 @@ import type { Request } from "../../schemas/request.js";
 import type { Trouble } from "../../schemas/verify.js";
 import { at, type Octokit } from "./app.js";
 import { orMissing, statusOf } from "./errors.js";
+import { readPull } from "./pulls.js";
 
 type Target = Pick<Request, "repo" | "branch" | "baseBranch" | "pull" | "fork">;
 
@@ -59,6 +60,7 @@ export async function readPullState(client: Octokit, { repo, fork }: Target, num
   );
   const { state, maintainerCanModify, isInMergeQueue, autoMergeRequest } = repository.pullRequest;
   const cause = [
+    fork !== null && (await readPull(client, repo, number)).fork?.name === "" && "The fork was deleted.",
     isInMergeQueue && "The pull request is in the merge queue.",
     autoMergeRequest !== null && "The pull request is set to merge by itself, so nobody would see a fix first.",
     fork !== null && !maintainerCanModify && "The fork does not allow edits by maintainers.",

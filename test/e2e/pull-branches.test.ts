@@ -198,6 +198,17 @@ describe.concurrent("a stranger's fork", () => {
     expect(lastComment(pull)).toContain("cancel it");
   });
 
+  it("gets a patch once it is deleted", async () => {
+    const implement = held(implemented(MENDED));
+    const { repo, fork, pull } = await fromFork({ implement: implement.turn });
+    pull.comment("/camus be warmer");
+    await implement.reached;
+    fork.delete();
+    implement.release();
+    expect(await stage.idle(repo)).toMatchObject({ status: "failed", stop: { reason: "push_refused" } });
+    expect(lastComment(pull)).toMatch(/The fork was deleted[\s\S]*\+export const greet/);
+  });
+
   it("is not worked on if its author pushes after the command", async () => {
     const first = held(reviewed());
     const { repo, fork, pull, script } = await fromFork({ review: [first.turn, reviewed()] });
