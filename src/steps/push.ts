@@ -8,9 +8,9 @@ import { openDraftPull } from "../github/open-pull.js";
 import { cancellation } from "../loop/controls.js";
 import { publishedHead, unpublished } from "../loop/standing.js";
 import { pullBody, pullTitle } from "../report/pull-request.js";
-import { DiffTooLarge, type Mirror, type PushResult } from "../workspace/mirror.js";
+import { DiffTooLarge, type Mirror } from "../workspace/mirror.js";
 import { openMirror } from "./commits.js";
-import { pushSigned } from "./signing.js";
+import { type Delivered, pushSigned } from "./signing.js";
 import { awaitTurnToWrite, type StepContext } from "./step.js";
 
 /** What a comment has room for. */
@@ -29,9 +29,7 @@ export async function push(context: StepContext): Promise<RunEvent[]> {
   if (obstacle) return [await declined(context, mirror, run.clear, obstacle)];
 
   await store.journal.check(lease);
-  // A commit can only build on one that GitHub signed by being made there too.
-  const signs = run.clearance?.signed || Object.entries(run.remotes).some(([local, remote]) => local !== remote);
-  const { result, remotes } = await (signs ? pushSigned(context, mirror) : pushWithGit(context, mirror));
+  const { result, remotes } = await deliver(context, mirror);
   if (result.kind === "refused") return [await declined(context, mirror, run.clear, explain(result.cause))];
   if (result.kind === "moved") {
     if (result.head === null) return [cancellation("The branch was deleted.")];
@@ -67,10 +65,18 @@ export async function declined(
   };
 }
 
-async function pushWithGit(
-  { run, github }: StepContext,
-  mirror: Mirror,
-): Promise<{ result: PushResult; remotes: Record<string, string> }> {
+async function deliver(context: StepContext, mirror: Mirror): Promise<Delivered> {
+  const { clearance, remotes, fork } = context.run;
+  // A commit can only build on one that GitHub signed by being made there too.
+  const signs = clearance?.signed || Object.entries(remotes).some(([local, remote]) => local !== remote);
+  if (signs) return pushSigned(context, mirror);
+  const plain = await pushWithGit(context, mirror);
+  // The App cannot read a classic protection rule, so the refusal is the first that it hears of one.
+  const needsSigning = plain.result.kind === "refused" && /verified signatures/i.test(plain.result.cause);
+  return needsSigning && fork === null ? pushSigned(context, mirror) : plain;
+}
+
+async function pushWithGit({ run, github }: StepContext, mirror: Mirror): Promise<Delivered> {
   const url = (run.fork ?? run.repo).cloneUrl;
   // Permissions granted since a refusal apply only to a new token.
   if (run.controls.some(({ control }) => control.name === "retry")) github.renewToken(run.repo);

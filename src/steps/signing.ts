@@ -5,10 +5,13 @@ import { publishedHead, unpublished } from "../loop/standing.js";
 import type { Mirror, PushResult } from "../workspace/mirror.js";
 import { awaitTurnToWrite, type StepContext } from "./step.js";
 
-export async function pushSigned(
-  context: StepContext,
-  mirror: Mirror,
-): Promise<{ result: PushResult; remotes: Record<string, string> }> {
+export interface Delivered {
+  result: PushResult;
+  /** Each commit's id on GitHub. */
+  remotes: Record<string, string>;
+}
+
+export async function pushSigned(context: StepContext, mirror: Mirror): Promise<Delivered> {
   const { run, github, store, lease } = context;
   const client = github.client(run.repo);
   const remotes: Record<string, string> = {};
