@@ -41,10 +41,12 @@ export function featureChange(run: Run, event: FeatureEvent): Change {
     case "task_changed":
       return changed(run, event);
     case "task_merged": {
-      const { summary, decisions, head } = event;
+      const { summary, decisions, head, commits } = event;
+      // After a force-push, a task's work is in one new commit and not in its own.
+      const own = commits.length === 1 ? { head: head.sha } : {};
       return {
-        ...withTask(run, ({ key }) => key === event.key, { status: "merged", account: { summary, decisions } }),
-        commits: [...run.commits, ...event.commits],
+        ...withTask(run, ({ key }) => key === event.key, { status: "merged", account: { summary, decisions }, ...own }),
+        commits: [...run.commits, ...commits],
         tip: head,
         // Held work from the final loop keeps what is built on it off GitHub too.
         clear: run.clear === run.tip?.sha ? head.sha : run.clear,

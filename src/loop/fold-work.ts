@@ -162,7 +162,10 @@ function synced(run: Run, { base, commit }: EventOf<"synced">): Change {
     const unreviewed = run.tip !== null && currentRound(run)?.commit.sha !== run.tip.sha ? run.tip : null;
     return unreviewed ? { ...done, granted, ...openRound(run, unreviewed, null) } : done;
   }
-  const moved = { base, origin: base.sha, tip: pointOf(commit), commits: [...run.commits, commit], baseline: null };
+  // A task that is made again on a rewritten branch leaves its earlier commits behind.
+  const line =
+    commit.parents[0] === base.sha ? { commits: [commit], clear: base.sha } : { commits: [...run.commits, commit] };
+  const moved = { base, origin: base.sha, tip: pointOf(commit), ...line, baseline: null };
   const syncs = run.syncs + (run.rounds.length > 0 ? 1 : 0);
   return { ...done, ...moved, granted, syncs, ...openRound({ ...run, ...moved }, commit, null) };
 }

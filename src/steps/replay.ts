@@ -21,10 +21,13 @@ export async function replay(context: StepContext): Promise<RunEvent[]> {
   const onto = await pointAt(mirror, head);
   const base = await pointAt(mirror, await mergeBase(mirror, baseTip, head));
 
-  const joined = await joinedTasks(context, mirror, head);
+  const isRewritten = await wasRewritten(context, mirror, head);
+  const joined = isRewritten ? null : await joinedTasks(context);
   const line = new Set<Draft>(joined ? [joined, ...lineSince(run, run.clear)] : lineSince(run, run.published));
-  // What was merged in from the side stays as it is.
-  const commits: Commit[] = unpublished(run, run.tip.sha).filter((commit) => !line.has(commit));
+  const aside = unpublished(run, run.tip.sha).filter((commit) => !line.has(commit));
+  // Tasks that were merged in from the side stay as they are, unless they would bring back what a force-push took out.
+  const dropped = new Set(isRewritten ? aside.map(({ sha }) => sha) : []);
+  const commits: Commit[] = isRewritten ? [] : aside;
   let tip = onto;
   for (const { sha, parents, message } of line) {
     const { tree, conflicts } = await mirror.merge(tip.sha, sha, parents[0]);
@@ -38,21 +41,24 @@ export async function replay(context: StepContext): Promise<RunEvent[]> {
         await declined(context, mirror, run.tip.sha, trouble),
       ];
     }
-    if (tree === tip.tree && parents.length === 1) continue;
-    const commit = await makeCommit(context, mirror, { tree, parents: [tip.sha, ...parents.slice(1)], message });
+    const merged = parents.slice(1).filter((parent) => !dropped.has(parent));
+    if (tree === tip.tree && merged.length === 0) continue;
+    const commit = await makeCommit(context, mirror, { tree, parents: [tip.sha, ...merged], message });
     commits.push(commit);
     tip = commit;
   }
   return [{ type: "replayed", onto, base, baseBranch: run.baseBranch, commits }];
 }
 
+async function wasRewritten({ run }: StepContext, mirror: Mirror, head: string): Promise<boolean> {
+  const published = publishedHead(run);
+  return published !== null && !((await mirror.has(published)) && (await mirror.isAncestor(published, head)));
+}
+
 /** A feature's reviewed commits are merged, not made again, because tasks under way build on them. */
-async function joinedTasks(context: StepContext, mirror: Mirror, head: string): Promise<Draft | null> {
+async function joinedTasks(context: StepContext): Promise<Draft | null> {
   const { run } = context;
   if (run.kind !== "feature" || run.published === null || run.clear === run.published) return null;
-  const published = publishedHead(run) ?? run.published;
-  // A merge would bring back what a force-push took out.
-  if (!(await mirror.has(published)) || !(await mirror.isAncestor(published, head))) return null;
   const message = await messageFor(context, { kind: "merge", title: "Merge the finished tasks", summary: "" });
   return { sha: run.clear, parents: [run.published, run.clear], message };
 }

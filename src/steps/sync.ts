@@ -3,6 +3,7 @@ import { surroundings } from "../briefing/maker.js";
 import { fileList } from "../briefing/sections.js";
 import { paragraphs } from "../briefing/tags.js";
 import { fetchTips, makeCommit, openMirror, pointAt } from "./commits.js";
+import { joinTask } from "./join-task.js";
 import { answering, messageFor } from "./make.js";
 import type { StepContext } from "./step.js";
 import { askMakerToWrite } from "./workshop.js";
@@ -13,10 +14,14 @@ export async function sync(context: StepContext): Promise<RunEvent[]> {
   const mirror = await openMirror(context, ...(run.conflictsWith ? [run.conflictsWith] : []));
   const baseRef = `refs/heads/${run.baseBranch}`;
   const onto = run.conflictsWith ?? (await fetchTips(context, mirror, [baseRef]))[baseRef];
-  if (!onto || (await mirror.isAncestor(onto, run.tip.sha))) return [{ type: "synced", base: run.base, commit: null }];
+  if (!onto || (!run.conflictsWith && (await mirror.isAncestor(onto, run.tip.sha)))) {
+    return [{ type: "synced", base: run.base, commit: null }];
+  }
 
-  const parents = [run.tip.sha, onto];
-  const merged = await mirror.merge(run.tip.sha, onto);
+  const merged = run.conflictsWith
+    ? await joinTask(mirror, run, onto)
+    : { ...(await mirror.merge(run.tip.sha, onto)), isRebased: false };
+  const parents = merged.isRebased ? [onto] : [run.tip.sha, onto];
   let { tree } = merged;
   let summary = "";
   if (merged.conflicts.length > 0) {

@@ -5,6 +5,7 @@ import { launchOf, legacyOf, newsOf, taskRequest } from "../feature/task-run.js"
 import { isActive, isPrepared, type Run } from "../loop/run.js";
 import { summarise } from "../loop/summary.js";
 import { makeCommit, openMirror } from "./commits.js";
+import { joinTask } from "./join-task.js";
 import { messageFor } from "./make.js";
 import type { StepContext } from "./step.js";
 
@@ -31,15 +32,15 @@ export async function merge(context: StepContext): Promise<RunEvent[]> {
   const { run, store, queues } = context;
   const state = run.tasks?.find(({ status }) => status === "done");
   const task = state?.run ? await store.journal.load(state.run) : null;
-  if (!state || !task?.tip) throw new Error("The task to merge is gone");
+  if (!state || !task || !isPrepared(task)) throw new Error("The task to merge is gone");
   if (task.status !== "done") return [newsOf(task)];
 
   const { tip } = task;
   const mirror = await openMirror(context, tip.sha);
   const merged = { type: "task_merged", key: state.key, ...legacyOf(task) } as const;
-  if (task.base?.sha === run.tip.sha) return [{ ...merged, commits: task.commits, head: tip }];
+  if (task.base.sha === run.tip.sha) return [{ ...merged, commits: task.commits, head: tip }];
 
-  const { tree, conflicts } = await mirror.merge(run.tip.sha, tip.sha);
+  const { tree, conflicts, isRebased } = await joinTask(mirror, task, run.tip.sha);
   if (conflicts.length > 0) {
     const reopened = await store.journal.update(task.id, () => [
       { type: "task_conflicted", head: tip.sha, onto: run.tip.sha },
@@ -52,6 +53,7 @@ export async function merge(context: StepContext): Promise<RunEvent[]> {
     title: `Merge task ${state.task.id}: ${state.task.title}`,
     summary: "",
   });
-  const commit = await makeCommit(context, mirror, { tree, parents: [run.tip.sha, tip.sha], message });
-  return [{ ...merged, commits: [...task.commits, commit], head: { sha: commit.sha, tree } }];
+  const parents = isRebased ? [run.tip.sha] : [run.tip.sha, tip.sha];
+  const commit = await makeCommit(context, mirror, { tree, parents, message });
+  return [{ ...merged, commits: isRebased ? [commit] : [...task.commits, commit], head: { sha: commit.sha, tree } }];
 }

@@ -161,6 +161,33 @@ describe.concurrent("a feature", () => {
     expect(conclusions(repo, "camus/feat-1")).toEqual(GREEN);
   });
 
+  it.each([
+    ["a force-push", { from: "main", force: true }, {}],
+    ["a push onto commits that a refusal had it sign", {}, { "apple.txt": null }],
+  ])("brings back nothing that %s took out, by a merge or by a conflict", async (_, how, files) => {
+    const [first, others] = [latch(), latch()];
+    const later = (name) => ({ ...adds(name), until: others.opened });
+    const implement = { apple: { ...adds("apple"), until: first.opened }, pear: later("pear"), fig: later("fig") };
+    const roles = byTask({ implement, fix: { fig: fixed({ "fig.txt": "both\n" }) } });
+    const { repo, issue, script } = await stage.issue(roles, {}, "- Add apple\n- Add pear\n- Add fig (depends on: 1)");
+    issue.comment(QUICKLY);
+    await stage.until(() => script.calls.length > 0);
+    const signs = "apple.txt" in files;
+    if (signs) repo.addRuleset({ branches: ["camus/*"], rules: ["required_signatures"] });
+    first.open();
+    await stage.until(() => repo.pulls().length > 0 && script.callsOf("implement").length === 3);
+    const theirs = await repo.commit("camus/feat-1", { ...files, "fig.txt": "mine\n" }, how);
+    await stage.until(async () => (await stage.runs(repo))[0].replays > 0);
+    others.open();
+
+    expect(await stage.idle(repo)).toMatchObject({ status: "done" });
+    expect(await repo.pulls()[0]!.files()).toEqual(["fig.txt", "pear.txt"]);
+    expect(await repo.file("camus/feat-1", "fig.txt")).toBe("both\n");
+    const since = await repo.log(`${theirs}..camus/feat-1`);
+    expect(since.filter(({ subject, verified }) => subject === "Add apple" || verified !== signs)).toEqual([]);
+    expect(conclusions(repo, "camus/feat-1")).toEqual(GREEN);
+  });
+
   it("opens no pull request when no task changes anything", async () => {
     const { repo, issue } = await stage.issue({}, {}, "- Add nothing");
     issue.comment(QUICKLY);
