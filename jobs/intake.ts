@@ -1,9 +1,10 @@
 import type { Notice } from "../schemas/notice.js";
 import { DAY_MS } from "../src/basics/time.js";
 import { isRefusal } from "../src/github/errors.js";
+import { announce } from "../src/intake/amend.js";
 import { onCheck } from "../src/intake/check.js";
 import { onComment, onLabel } from "../src/intake/comment.js";
-import { announce, Desk, type IntakeParts, Overtaken } from "../src/intake/desk.js";
+import { Desk, type IntakeParts, Overtaken } from "../src/intake/desk.js";
 import { onMergeGroup, onPullChanged } from "../src/intake/gate.js";
 import { onClosed, onRepository } from "../src/intake/lifecycle.js";
 import { runIdFor } from "../src/intake/thread.js";

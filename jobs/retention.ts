@@ -3,7 +3,8 @@ import type { Summary } from "../schemas/summary.js";
 import { groupBy } from "../src/basics/group-by.js";
 import { DAY_MS } from "../src/basics/time.js";
 import { featureIdOf } from "../src/feature/task-run.js";
-import { cancel, type IntakeParts } from "../src/intake/desk.js";
+import { cancel } from "../src/intake/amend.js";
+import type { IntakeParts } from "../src/intake/desk.js";
 import { isOver } from "../src/loop/run.js";
 
 const RETENTION_MS = 90 * DAY_MS;

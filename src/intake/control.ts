@@ -6,8 +6,9 @@ import { isFinished } from "../feature/fold.js";
 import { refusal, waitsOnPlan } from "../loop/controls.js";
 import { isOver, type Run } from "../loop/run.js";
 import type { Store } from "../store/store.js";
+import { amend } from "./amend.js";
 import { keepImages } from "./brief.js";
-import { amend, type Desk } from "./desk.js";
+import type { Desk } from "./desk.js";
 import { latestPlan } from "./feature-tasks.js";
 
 export interface Instruction extends Pick<EventOf<"controlled">, "control" | "via"> {

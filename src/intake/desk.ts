@@ -1,13 +1,9 @@
 // What every part of intake works with.
 import type { Logger } from "pino";
 import { Config } from "../../schemas/config.js";
-import type { RunEvent } from "../../schemas/events.js";
 import type { Repo } from "../../schemas/request.js";
 import type { GitHubApp, Octokit } from "../github/app.js";
 import { canWrite, readConfig } from "../github/repository.js";
-import { cancellation } from "../loop/controls.js";
-import { isOver, type Run } from "../loop/run.js";
-import { summarise } from "../loop/summary.js";
 import { configReply, problemReply } from "../report/replies.js";
 import type { Queues } from "../store/queues.js";
 import type { Store } from "../store/store.js";
@@ -84,30 +80,4 @@ export class Desk {
   async isCamus({ login }: { login: string }): Promise<boolean> {
     return login === (await this.parts.github.identity(this.repo)).login;
   }
-}
-
-/** Appends to a run from outside its runner, and has runner and publisher take note. */
-export async function amend(
-  parts: Pick<IntakeParts, "store" | "queues">,
-  id: string,
-  decide: (run: Run) => RunEvent[],
-): Promise<Run> {
-  const run = await parts.store.journal.update(id, decide);
-  await announce(parts, run);
-  return run;
-}
-
-export async function announce({ queues }: Pick<IntakeParts, "queues">, run: Run): Promise<void> {
-  await Promise.all([queues.wake(summarise(run)), queues.show(run.id)]);
-}
-
-/** A feature can name a task's run that a crash kept from being started. */
-export async function cancelTask(parts: Pick<IntakeParts, "store" | "queues">, id: string, why: string): Promise<void> {
-  const task = await parts.store.journal.load(id);
-  // Waking one that is over would have it wake its feature, which would come here again.
-  if (task && !isOver(task.status)) await cancel(parts, id, why);
-}
-
-export function cancel(parts: Pick<IntakeParts, "store" | "queues">, id: string, why: string): Promise<Run> {
-  return amend(parts, id, (run) => (isOver(run.status) ? [] : [cancellation(why)]));
 }

@@ -7,8 +7,9 @@ import { branchHead, passedAt } from "../loop/coverage.js";
 import { isActive, isOver, type Run } from "../loop/run.js";
 import { configReply } from "../report/replies.js";
 import { type MergeGroup, noteGroup, noteHead, pullsAt, reviewOf } from "../store/heads.js";
+import { amend, cancel } from "./amend.js";
 import { NO_ASKING } from "./brief.js";
-import { amend, cancel, type Desk, Overtaken, Refusal } from "./desk.js";
+import { type Desk, Overtaken, Refusal } from "./desk.js";
 import { pullBrief } from "./pull-trigger.js";
 import { onPull, readPullThread, readThread, startRun, type Thread } from "./thread.js";
 

@@ -10,9 +10,10 @@ import { policyOf } from "../loop/modes.js";
 import { isOver, type Run } from "../loop/run.js";
 import { branchFor } from "../loop/threads.js";
 import { busyReply } from "../report/replies.js";
+import { amend, cancelTask } from "./amend.js";
 import { type Briefing, readBrief } from "./brief.js";
 import { applyControl } from "./control.js";
-import { amend, cancelTask, type Desk, Refusal } from "./desk.js";
+import { type Desk, Refusal } from "./desk.js";
 import { builtOn, featureTasks, planFileTasks } from "./feature-tasks.js";
 import { type Commission, onPull, readThread, startRun, type Thread } from "./thread.js";
 

@@ -5,7 +5,8 @@ import { readIssue } from "../github/issues.js";
 import { readPull } from "../github/pulls.js";
 import { createLabel, findRepo } from "../github/repository.js";
 import { isOver } from "../loop/run.js";
-import { amend, cancel, type Desk } from "./desk.js";
+import { amend, cancel } from "./amend.js";
+import type { Desk } from "./desk.js";
 import { readPullThread, readThread } from "./thread.js";
 
 /** Events come late and out of order, so GitHub is asked whether it is still closed. */

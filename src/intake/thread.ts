@@ -5,8 +5,9 @@ import type { Pull } from "../github/pulls.js";
 import { hasVerdict, lastReviewed } from "../loop/coverage.js";
 import { isOver, type Run } from "../loop/run.js";
 import { inheritedLedger, threadOfPull } from "../loop/threads.js";
+import { announce, cancel } from "./amend.js";
 import type { Briefing } from "./brief.js";
-import { announce, cancel, type Desk, Overtaken } from "./desk.js";
+import { type Desk, Overtaken } from "./desk.js";
 
 export interface Thread {
   number: number;
