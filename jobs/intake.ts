@@ -5,8 +5,9 @@ import { announce } from "../src/intake/amend.js";
 import { onCheck } from "../src/intake/check.js";
 import { onComment, onLabel } from "../src/intake/comment.js";
 import { Desk, type IntakeParts, Overtaken } from "../src/intake/desk.js";
-import { onMergeGroup, onPullChanged } from "../src/intake/gate.js";
+import { onPullChanged } from "../src/intake/gate.js";
 import { onClosed, onRepository } from "../src/intake/lifecycle.js";
+import { onMergeGroup } from "../src/intake/merge-group.js";
 import { runIdFor } from "../src/intake/thread.js";
 
 /** Longer than any server can redeliver. */

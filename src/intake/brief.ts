@@ -82,7 +82,7 @@ export async function keepImages(desk: Desk, run: Run, note: string): Promise<st
   const places = [...new Set([run.number, run.pull ?? run.number])];
   const said = await Promise.all(places.map((number) => readComments(desk.client, desk.repo, number)));
   const images = await download(desk, [cleaned], said.flatMap((all) => all.map(({ html }) => html)).join("\n"));
-  await Promise.all([...images].map(([name, bytes]) => desk.parts.store.files.put(rootId(run), name, bytes)));
+  await desk.parts.store.files.putAll(rootId(run), images);
   return [...images.keys()];
 }
 

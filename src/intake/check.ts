@@ -5,12 +5,13 @@ import type { NoticeOf } from "../../schemas/notice.js";
 import { readPull } from "../github/pulls.js";
 import { branchHead } from "../loop/coverage.js";
 import { isOver, type Run } from "../loop/run.js";
-import { controlReply, problemReply, refusedControlReply } from "../report/replies.js";
+import { problemReply, refusedControlReply } from "../report/replies.js";
 import { groupAt, pullsAt } from "../store/heads.js";
-import { admit, reply } from "./comment.js";
+import { admit, answerTo, reply } from "./answer.js";
 import { applyControl } from "./control.js";
 import { answerOf, type Desk } from "./desk.js";
-import { gate, lastPullOf, onMergeGroup } from "./gate.js";
+import { gate } from "./gate.js";
+import { lastPullOf, onMergeGroup } from "./merge-group.js";
 import { readPullThread } from "./thread.js";
 
 const BUTTONS = new Map<string, Control>([
@@ -67,7 +68,5 @@ async function press(
     );
   }
   const outcome = await applyControl(desk, work, { control, task: null, by: sender.login, via: "button" });
-  return outcome.kind === "applied"
-    ? controlReply(outcome.run, control)
-    : refusedControlReply(outcome.run, control.name, outcome.why);
+  return answerTo(control, outcome);
 }

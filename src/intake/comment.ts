@@ -3,28 +3,20 @@ import type { Command, Control, Query } from "../../schemas/command.js";
 import type { Comment, NoticeOf, Sender, Subject } from "../../schemas/notice.js";
 import { parseCommand } from "../commands/parse-command.js";
 import { acknowledge } from "../github/issues.js";
-import { type Pull, readPull } from "../github/pulls.js";
-import { branchHead, passedAt } from "../loop/coverage.js";
-import { isOver, type Run } from "../loop/run.js";
+import { readPull } from "../github/pulls.js";
+import type { Run } from "../loop/run.js";
 import { taskRuns } from "../report/board.js";
-import {
-  controlReply,
-  helpReply,
-  noAccessReply,
-  notesReply,
-  problemReply,
-  refusedControlReply,
-  statusReply,
-} from "../report/replies.js";
+import { helpReply, notesReply, problemReply, refusedControlReply, statusReply } from "../report/replies.js";
 import { retroReply } from "../report/retro-text.js";
 import { Pace } from "../store/pace.js";
 import { loadRetro } from "../store/retro.js";
-import { NO_ASKING } from "./brief.js";
+import { admit, answerTo, reply } from "./answer.js";
 import { applyControl, taskRun } from "./control.js";
-import { answerOf, type Desk, Refusal } from "./desk.js";
+import { answerOf, type Desk } from "./desk.js";
 import { triggerOnIssue } from "./issue-trigger.js";
-import { bindToHead, pullBrief, triggerOnPull } from "./pull-trigger.js";
-import { onPull, readPullThread, readThread, startRun, type Thread } from "./thread.js";
+import { overrideAfresh } from "./override.js";
+import { bindToHead, triggerOnPull } from "./pull-trigger.js";
+import { readPullThread, readThread, type Thread } from "./thread.js";
 
 /** Who said it, and where. */
 interface Occasion {
@@ -33,7 +25,7 @@ interface Occasion {
   comment: Comment | null;
 }
 
-/** Controls after which work goes on at the head, and which so vouch for it as a trigger does. */
+/** After these, work goes on at the head. So, like a trigger, each vouches for the commits that are there. */
 const SETS_GOING = new Set<Control["name"]>(["accept", "refine", "retry", "resume", "push"]);
 
 export async function onComment(desk: Desk, notice: NoticeOf<"comment">): Promise<void> {
@@ -48,25 +40,6 @@ export async function onLabel(desk: Desk, { subject, sender, label }: NoticeOf<"
   if (!is(labels.task) && !is(labels.feature)) return;
   const trigger = { verb: is(labels.feature) ? "feat" : "camus", text: "", options: {}, planFile: null } as const;
   await obey(desk, { subject, sender, comment: null }, { kind: "trigger", trigger });
-}
-
-export function reply(
-  { parts, repo, source }: Desk,
-  number: number,
-  body: string,
-  comment: Comment | null = null,
-): Promise<void> {
-  return parts.queues.reply({ repo, number, reviewComment: comment?.thread?.commentId ?? null, key: source, body });
-}
-
-/** Whether the sender may command Camus. One who may not is told so, once in each thread. */
-export async function admit(desk: Desk, sender: Sender, number: number): Promise<boolean> {
-  if (await desk.canWrite(sender)) return true;
-  const { parts, repo } = desk;
-  const key = `no-access-${repo.id}-${number}-${sender.login}`;
-  if (!sender.isBot)
-    await parts.queues.reply({ repo, number, reviewComment: null, key, body: noAccessReply(sender.login) });
-  return false;
 }
 
 async function obey(desk: Desk, occasion: Occasion, command: Command): Promise<void> {
@@ -113,9 +86,7 @@ async function carryOut(desk: Desk, { subject, sender, comment }: Occasion, comm
   const run = control.name === "dismiss" || control.name === "override" ? thread.work : thread.current;
   if (!run) return refusedControlReply(null, control.name, "Camus has no run here.");
   const outcome = await applyControl(desk, run, { control, task, by, via: "comment" });
-  return outcome.kind === "applied"
-    ? controlReply(outcome.run, control)
-    : refusedControlReply(outcome.run, control.name, outcome.why);
+  return answerTo(control, outcome);
 }
 
 async function answerQuery(desk: Desk, { current }: Thread, query: Query, task: string | null): Promise<string> {
@@ -123,29 +94,4 @@ async function answerQuery(desk: Desk, { current }: Thread, query: Query, task: 
   if (typeof run === "string") return problemReply({ cause: run, remedy: "/camus status lists the tasks." });
   if (query === "steer_show" && run) return notesReply(run);
   return statusReply(run, await desk.parts.store.catalog.some(run ? taskRuns(run) : []));
-}
-
-/** An override needs no run, and no valid configuration. Returns false if a run that has not ended should take it. */
-async function overrideAfresh(
-  desk: Desk,
-  pull: Pull | null,
-  thread: Thread,
-  { control, by, comment }: { control: Extract<Control, { name: "override" }>; by: string; comment: Comment | null },
-): Promise<boolean> {
-  if (!pull) throw Refusal.because("An override passes one commit of a pull request.", "Write it there.");
-  await bindToHead(desk, pull, comment, "nobody");
-  const { work } = thread;
-  const atHead = work !== null && branchHead(work) === pull.head && (work.tip?.sha ?? null) === work.published;
-  if (work && !isOver(work.status) && (atHead || work.kind !== "gate")) {
-    if (atHead && work.kind !== "plan_loop") return false;
-    throw Refusal.because("A loop is still working on this pull request.", "Let it finish, or cancel it, first.");
-  }
-  if (work?.status === "done" && work.baseBranch === pull.baseBranch && passedAt(work, pull.head)) {
-    throw Refusal.because("The review of this commit already passes.", "There is nothing to override.");
-  }
-  const config = await desk.configOrDefaults();
-  const override = { commit: pull.head, by, reason: control.reason };
-  const commission = { kind: "gate", number: pull.number, by, config, override, ...onPull(pull, thread) } as const;
-  await startRun(desk, thread, commission, await pullBrief(desk, pull, thread, NO_ASKING));
-  return true;
 }

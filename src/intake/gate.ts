@@ -6,12 +6,12 @@ import { type Pull, readPull } from "../github/pulls.js";
 import { branchHead, passedAt } from "../loop/coverage.js";
 import { isActive, isOver, type Run } from "../loop/run.js";
 import { configReply } from "../report/replies.js";
-import { type MergeGroup, noteGroup, noteHead, pullsAt, reviewOf } from "../store/heads.js";
+import { noteHead, pullsAt, reviewOf } from "../store/heads.js";
 import { amend, cancel } from "./amend.js";
 import { NO_ASKING } from "./brief.js";
 import { type Desk, Overtaken, Refusal } from "./desk.js";
 import { pullBrief } from "./pull-trigger.js";
-import { onPull, readPullThread, readThread, startRun, type Thread } from "./thread.js";
+import { onPull, readPullThread, startRun, type Thread } from "./thread.js";
 
 const ASK_FIRST = "This comes from a fork, by someone without write access. A maintainer can comment `/camus review`.";
 const ON_REQUEST = "This commit has no passing review against this base. A maintainer can comment `/camus review`.";
@@ -54,40 +54,6 @@ export async function gate(desk: Desk, pull: Pull, thread: Thread, asked: boolea
   }
 }
 
-/** Merge groups have threads of their own, numbered below zero. */
-export async function onMergeGroup(
-  desk: Desk,
-  notice: MergeGroup & Pick<NoticeOf<"merge_group">, "change">,
-): Promise<void> {
-  const { head, ref, baseBranch } = notice;
-  const number = lastPullOf(notice);
-  const thread = await readThread(desk, -number);
-  const { work } = thread;
-  if (notice.change === "destroyed") {
-    if (work?.head === head) await cancel(desk.parts, work.id, "The group left the merge queue.");
-    return;
-  }
-  await noteGroup(desk.parts.store, desk.repo.id, notice);
-  const config = await gateConfig(desk, head);
-  if (!config?.gate.enabled) return;
-  const brief = { title: `Merge group for #${number}`, body: "", command: "", comments: [], spot: null, images: [] };
-  const commission = {
-    kind: "gate",
-    number,
-    by: null,
-    config,
-    baseBranch,
-    branch: ref,
-    head,
-    mergeGroup: true,
-  } as const;
-  await startRun(desk, thread, commission, { brief, images: new Map() });
-}
-
-export function lastPullOf({ ref }: MergeGroup): number {
-  return Number(/\/pr-(\d+)-[^/]*$/.exec(ref)?.[1] ?? 0);
-}
-
 /** A waiting decision gives way to a push. Work that is going on, or that only a person may resume, follows it. */
 function followsPushes(run: Run): boolean {
   return isActive(run.status) || run.status === "paused" || (run.kind === "feature" && !run.built);
@@ -122,7 +88,8 @@ async function showsOtherReview({ parts: { store }, repo }: Desk, pull: Pull, { 
   return (await pullsAt(store, repo.id, pull.head)).length > 0 && (await reviewOf(store, repo.id, pull)) !== "passed";
 }
 
-async function gateConfig(desk: Desk, commit: string): Promise<Config | null> {
+/** Null where the file is broken. The commit is then blocked, with the reason. */
+export async function gateConfig(desk: Desk, commit: string): Promise<Config | null> {
   const parsed = await desk.parsedConfig();
   if (parsed.kind === "valid") return parsed.config;
   await block(desk, commit, "The configuration has to be corrected", configReply(parsed.problems));

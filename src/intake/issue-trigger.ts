@@ -90,7 +90,7 @@ async function replaceTasks(
   const [listed, config] = await Promise.all([featureTasks(desk, issue), desk.config()]);
   const tasks = listed ?? unfinishedList(feature);
   if (!tasks) throw new Refusal(busyReply(feature));
-  await Promise.all([...images].map(([name, bytes]) => parts.store.files.put(feature.id, name, bytes)));
+  await parts.store.files.putAll(feature.id, images);
   const run = await amend(parts, feature.id, () => [
     { type: "tasks_replaced", tasks, brief, config, options: order.trigger.options },
   ]);

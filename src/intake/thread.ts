@@ -80,7 +80,7 @@ export async function startRun(
     override: previous && keepsOverride(previous, commission) ? previous.override : null,
     ...commission,
   };
-  await Promise.all([...images].map(([name, bytes]) => parts.store.files.put(request.id, name, bytes)));
+  await parts.store.files.putAll(request.id, images);
   const run = await parts.store.journal.start(request, thread.ids.at(-1) ?? null);
   if (!run) throw new Overtaken();
   await announce(parts, run);

@@ -8,6 +8,7 @@ import { MODES, reviewEffort, reviewerModel } from "../loop/modes.js";
 import { reviewProblem, tidyReview } from "../loop/replies.js";
 import { currentRound } from "../loop/run.js";
 import { type Mount, WORKSPACE } from "../sandbox/spec.js";
+import { RAW_REVIEW } from "../store/files.js";
 import type { Mirror } from "../workspace/mirror.js";
 import { type Answer, callModel, provenanceOf } from "./call-model.js";
 import { imageFiles, instructions, type PromptName, stateDir } from "./materials.js";
@@ -57,7 +58,7 @@ export async function reviewPart(context: StepContext, room: ReadingRoom, readin
     session: resumes ? run.reviewerSession : null,
     folder: `reviewer-${reading.part.number}`,
   });
-  await store.files.put(run.id, `raw-review:${name}`, answer.raw);
+  await store.files.put(run.id, RAW_REVIEW + name, answer.raw);
   const problem = reviewProblem(answer.output, reading.rulesOn);
   if (problem) throw unusable(problem);
 

@@ -1,10 +1,9 @@
 import type { Summary } from "../../../schemas/summary.js";
 import type { Run } from "../../loop/run.js";
 import { taskRuns } from "../../report/board.js";
+import { RAW_REVIEW } from "../../store/files.js";
 import type { Store } from "../../store/store.js";
 import { type Span, spansOf } from "./spans.js";
-
-export const RAW_REVIEW = "raw-review:";
 
 /** All that a run's page shows. */
 export interface Dossier {

@@ -1,0 +1,41 @@
+// A merge queue's commit is gated like a pull request's head.
+import type { NoticeOf } from "../../schemas/notice.js";
+import { type MergeGroup, noteGroup } from "../store/heads.js";
+import { cancel } from "./amend.js";
+import type { Desk } from "./desk.js";
+import { gateConfig } from "./gate.js";
+import { readThread, startRun } from "./thread.js";
+
+/** Merge groups have threads of their own, numbered below zero. */
+export async function onMergeGroup(
+  desk: Desk,
+  notice: MergeGroup & Pick<NoticeOf<"merge_group">, "change">,
+): Promise<void> {
+  const { head, ref, baseBranch } = notice;
+  const number = lastPullOf(notice);
+  const thread = await readThread(desk, -number);
+  const { work } = thread;
+  if (notice.change === "destroyed") {
+    if (work?.head === head) await cancel(desk.parts, work.id, "The group left the merge queue.");
+    return;
+  }
+  await noteGroup(desk.parts.store, desk.repo.id, notice);
+  const config = await gateConfig(desk, head);
+  if (!config?.gate.enabled) return;
+  const brief = { title: `Merge group for #${number}`, body: "", command: "", comments: [], spot: null, images: [] };
+  const commission = {
+    kind: "gate",
+    number,
+    by: null,
+    config,
+    baseBranch,
+    branch: ref,
+    head,
+    mergeGroup: true,
+  } as const;
+  await startRun(desk, thread, commission, { brief, images: new Map() });
+}
+
+export function lastPullOf({ ref }: MergeGroup): number {
+  return Number(/\/pr-(\d+)-[^/]*$/.exec(ref)?.[1] ?? 0);
+}
