@@ -21,7 +21,8 @@ export async function runJob(id: string, shared: RunnerParts, leave: AbortSignal
   await tellFeature(parts, run);
 
   const { start, settle } = schedule(run, [], Date.now());
-  if (start.length > 0 || settle || run.clockAt !== null) {
+  const wasLeftClaimed = run.clockAt !== null;
+  if (start.length > 0 || settle || wasLeftClaimed) {
     try {
       run = await drive(parts, id, leave);
     } catch (error) {
@@ -55,8 +56,13 @@ async function tidyUp(parts: RunnerParts, run: Run): Promise<void> {
     if (task.run && run.status === "cancelled") await cancelTask(parts, task.run, "The feature was cancelled.");
   }
   await gateWhatIsLeft(parts, run);
-  await parts.workspaces.release(run.id);
-  await rm(runFolder(parts.dataDir, run.id), { recursive: true, force: true });
+  await clearAway(parts, run.id);
+}
+
+/** Deletes what a run that has ended left on this runner's disk. */
+export async function clearAway({ workspaces, dataDir }: RunnerParts, id: string): Promise<void> {
+  await workspaces.release(id);
+  await rm(runFolder(dataDir, id), { recursive: true, force: true });
 }
 
 /** A loop stands in for the gate while it runs. If it ends without a verdict on the head, the gate takes over. */

@@ -1,5 +1,5 @@
 // What keeps a crash, an outage or time itself from leaving anything behind.
-import { readdir, rm } from "node:fs/promises";
+import { readdir } from "node:fs/promises";
 import { HOUR_MS } from "../src/basics/time.js";
 import type { IntakeParts } from "../src/intake/desk.js";
 import { isOver } from "../src/loop/run.js";
@@ -10,6 +10,7 @@ import type { Queues, SweepJob } from "../src/store/queues.js";
 import { adoptInstallations } from "./installations.js";
 import { recoverDeliveries } from "./redelivery.js";
 import { forgetOldRuns } from "./retention.js";
+import { clearAway } from "./run.js";
 
 const EVERY_MS = { runs: 15_000, deliveries: 60_000, old: HOUR_MS };
 
@@ -24,24 +25,30 @@ export async function scheduleSweeps(queues: Queues): Promise<void> {
 
 export async function sweep(job: SweepJob, parts: IntakeParts): Promise<void> {
   const { store, queues } = parts;
-  if (job.kind === "deliveries") return recoverDeliveries(parts);
-  if (job.kind === "installations") return adoptInstallations(parts, job.before);
-  if (job.kind === "old") return forgetOldRuns(parts);
-  const ids = (queue: "run" | "publish", all: () => Promise<string[]>): Promise<string[]> | string[] =>
-    job.kind === "alarm" ? [job].filter((alarm) => alarm.queue === queue).map(({ id }) => id) : all();
-  for (const run of await store.catalog.some(await ids("run", () => store.catalog.unfinished())))
-    await queues.wake(run);
-  for (const id of await ids("publish", () => store.catalog.unpublished())) await queues.show(id);
+  const wake = async (ids: string[]): Promise<void> => {
+    for (const run of await store.catalog.some(ids)) await queues.wake(run);
+  };
+  switch (job.kind) {
+    case "deliveries":
+      return recoverDeliveries(parts);
+    case "installations":
+      return adoptInstallations(parts, job.before);
+    case "old":
+      return forgetOldRuns(parts);
+    case "alarm":
+      return job.queue === "run" ? wake([job.id]) : queues.show(job.id);
+    case "runs":
+      await wake(await store.catalog.unfinished());
+      for (const id of await store.catalog.unpublished()) await queues.show(id);
+  }
 }
 
 /** Each runner clears its own disk. */
-export async function sweepDisk({ store, workspaces, dataDir }: RunnerParts): Promise<void> {
+export async function sweepDisk(parts: RunnerParts): Promise<void> {
+  const { store, workspaces, dataDir } = parts;
   const ids = await readdir(runFolder(dataDir, "")).catch(() => []);
   const live = new Set((await store.catalog.some(ids)).filter(({ status }) => !isOver(status)).map(({ id }) => id));
-  for (const id of ids.filter((one) => !live.has(one))) {
-    await workspaces.release(id);
-    await rm(runFolder(dataDir, id), { recursive: true, force: true });
-  }
+  for (const id of ids.filter((one) => !live.has(one))) await clearAway(parts, id);
   await sweepSockets(dataDir);
   await workspaces.sweep();
 }

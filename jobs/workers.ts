@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { type Processor, type Queue, Worker } from "bullmq";
+import type { Notice } from "../schemas/notice.js";
 import type { IntakeParts } from "../src/intake/desk.js";
 import type { RunnerParts } from "../src/steps/step.js";
 import { QUEUE_PREFIX } from "../src/store/queues.js";
@@ -18,16 +19,10 @@ const DISK_SWEEP_MS = 10 * 60_000;
 /** The light work, which every process shares in. */
 export async function startClerks(parts: IntakeParts): Promise<Stop> {
   const { queues } = parts;
-  const inOrder = new Map<string, Promise<void>>();
+  const inOrder = oneAtATime();
   const workers = [
-    work(parts, queues.intake, 32, async ({ data: notice }) => {
-      // Commands on one issue take effect in the order in which they arrived.
-      const key = `${notice.repo.id}:${"subject" in notice ? notice.subject.number : "number" in notice ? notice.number : ""}`;
-      const handle = (): Promise<void> => intake(notice, parts);
-      const turn = (inOrder.get(key) ?? Promise.resolve()).then(handle, handle);
-      inOrder.set(key, turn);
-      await turn.finally(() => inOrder.get(key) === turn && inOrder.delete(key));
-    }),
+    // Commands on one issue take effect in the order in which they arrived.
+    work(parts, queues.intake, 32, ({ data }) => inOrder(placeOf(data), () => intake(data, parts))),
     work(parts, queues.publish, 32, ({ data }) => publish(data, parts)),
     work(parts, queues.sweep, 8, ({ data }) => sweep(data, parts)),
   ];
@@ -52,6 +47,24 @@ export function startRunner(parts: RunnerParts, slots: number): Stop {
     const closed = Promise.all(workers.map((worker) => worker.close()));
     leave.abort();
     await closed;
+  };
+}
+
+/** The issue or pull request that a notice is about, or else its repository. */
+function placeOf(notice: Notice): string {
+  if ("subject" in notice) return `${notice.repo.id}:${notice.subject.number}`;
+  return notice.kind === "pull" ? `${notice.repo.id}:${notice.number}` : `${notice.repo.id}`;
+}
+
+/** Runs the tasks of one key in the order given, whether or not the one before failed. */
+function oneAtATime(): (key: string, task: () => Promise<void>) => Promise<void> {
+  const latest = new Map<string, Promise<void>>();
+  return (key, task) => {
+    const turn = (latest.get(key) ?? Promise.resolve()).then(task, task);
+    latest.set(key, turn);
+    return turn.finally(() => {
+      if (latest.get(key) === turn) latest.delete(key);
+    });
   };
 }
 

@@ -92,6 +92,7 @@ function cleanUnparsed(source: string): CleanText {
 function invisibleEntities(text: string, offset: number): Edit[] {
   return [...text.matchAll(/&#(x[\da-f]{1,6}|\d{1,7});/gi)]
     .filter((match) => {
+      // The zero makes `x41` a hexadecimal number, and leaves a decimal one as it is.
       const codePoint = Number(`0${match[1]}`);
       return codePoint <= 0x10ffff && withoutInvisible(String.fromCodePoint(codePoint)) === "";
     })

@@ -24,6 +24,7 @@ function pidNamespace(): string {
 function startTime(pid: number): string | undefined {
   try {
     const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
+    // The 22nd field. They are counted from the end of the second, a name that may hold spaces.
     return stat.slice(stat.lastIndexOf(")")).split(" ")[20];
   } catch {
     return undefined;

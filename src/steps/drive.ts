@@ -37,6 +37,7 @@ class Driver {
     private readonly leave: AbortSignal,
   ) {}
 
+  /** Has `work` look at the journal again at once. */
   readonly ring = (): void => this.#bell();
 
   async work(): Promise<void> {

@@ -57,8 +57,7 @@ export async function askMaker<T>(context: StepContext, mirror: Mirror, place: P
       session,
     };
     const result: Reply<T> = await callModel(context, "claude", (limits) => agents.claude({ ...call, ...limits }));
-    const problem =
-      result.kind === "answered" ? (ask.lacks?.(result.output) ?? null) : "problem" in result ? result.problem : "";
+    const problem = problemWith(result, ask);
     if (result.kind === "answered" && problem === null) {
       const provenance = provenanceOf(context, "claude", { model, effort: null }, result);
       const notes = unusedGuidance(run).map(({ id }) => id);
@@ -82,4 +81,10 @@ export async function askMakerToRead<T>(context: StepContext, mirror: Mirror, as
   } finally {
     await checkout.dispose();
   }
+}
+
+/** Null for a reply that can be used. A lost session has no problem to quote. */
+function problemWith<T>(result: Reply<T>, ask: Ask<T>): string | null {
+  if (result.kind === "answered") return ask.lacks?.(result.output) ?? null;
+  return result.kind === "malformed" ? result.problem : "";
 }

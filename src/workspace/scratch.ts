@@ -38,7 +38,10 @@ export class Scratch {
   /** The path is gone at once; its space comes back in the background. */
   discard(path: string): void {
     const doomed = this.moveToTrash(path);
-    if (!doomed || this.doomed.push(doomed) > 1) return;
+    if (!doomed) return;
+    this.doomed.push(doomed);
+    // The first of a batch sets the timer for all of it.
+    if (this.doomed.length > 1) return;
     setTimeout(() => remove(this.doomed.splice(0)).unref(), DELETE_AFTER_MS).unref();
   }
 
