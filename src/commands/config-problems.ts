@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { Config } from "../../schemas/config.js";
 import { clip } from "../report/safe-text.js";
-import { intendedWord } from "./options-spelling.js";
+import { intendedWord } from "./spelling.js";
 
 export type Path = PropertyKey[];
 

@@ -3,7 +3,7 @@ import type { Options } from "../../schemas/command.js";
 import { asTyped, ModelName, Policy, Rounds, Scope } from "../../schemas/config.js";
 import { Effort } from "../../schemas/usage.js";
 import { clip, code } from "../report/safe-text.js";
-import { intendedWord } from "./options-spelling.js";
+import { intendedWord } from "./spelling.js";
 
 /** Everything that a command's options can say. */
 export interface Settings extends Options {

@@ -2,10 +2,10 @@ import { isDeepStrictEqual } from "node:util";
 import type { Command, Trigger } from "../../schemas/command.js";
 import { clip, code } from "../report/safe-text.js";
 import { RUN_OPTIONS, readOptions } from "./options.js";
-import { intendedWord } from "./options-spelling.js";
 import { type CommandLine, commandLines } from "./parse-comment.js";
 import { ambiguous, CONTROLS, controlOptions, invalid, isCourtesy, parseControl } from "./parse-control.js";
 import { type Leading, leadingOptions, splitWords, trailingOptions, type Word } from "./parse-words.js";
+import { intendedWord } from "./spelling.js";
 
 const VERBS = new Map<string, Trigger["verb"]>([
   ["camus", "camus"],

@@ -1,6 +1,6 @@
 import { clip, code } from "../report/safe-text.js";
 import { isFlag, type TypedOption } from "./options.js";
-import { intendedWord } from "./options-spelling.js";
+import { intendedWord } from "./spelling.js";
 
 /** A word of a command's first line. Text in quotes or backticks is one word. */
 export interface Word {
