@@ -2,7 +2,7 @@ import { rm } from "node:fs/promises";
 import type { RunEvent } from "../schemas/events.js";
 import { newsOf } from "../src/feature/task-run.js";
 import { amend, cancelTask } from "../src/intake/amend.js";
-import { passedAt } from "../src/loop/coverage.js";
+import { passedAt } from "../src/loop/branch-head.js";
 import { isOver, type Run } from "../src/loop/run.js";
 import { schedule } from "../src/loop/schedule.js";
 import { publishedHead } from "../src/loop/standing.js";

@@ -3,7 +3,7 @@
 import type { Control } from "../../schemas/command.js";
 import type { NoticeOf } from "../../schemas/notice.js";
 import { readPull } from "../github/pulls.js";
-import { branchHead } from "../loop/coverage.js";
+import { branchHead } from "../loop/branch-head.js";
 import { isOver, type Run } from "../loop/run.js";
 import { problemReply, refusedControlReply } from "../report/replies.js";
 import { groupAt, pullsAt } from "../store/heads.js";

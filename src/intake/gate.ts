@@ -3,7 +3,7 @@ import type { Config } from "../../schemas/config.js";
 import type { RunEvent } from "../../schemas/events.js";
 import type { NoticeOf } from "../../schemas/notice.js";
 import { type Pull, readPull } from "../github/pulls.js";
-import { branchHead, passedAt } from "../loop/coverage.js";
+import { branchHead, passedAt } from "../loop/branch-head.js";
 import { isActive, isOver, type Run } from "../loop/run.js";
 import { configReply } from "../report/replies.js";
 import { noteHead, pullsAt, reviewOf } from "../store/heads.js";

@@ -2,7 +2,7 @@
 import type { Control } from "../../schemas/command.js";
 import type { Comment } from "../../schemas/notice.js";
 import type { Pull } from "../github/pulls.js";
-import { branchHead, passedAt } from "../loop/coverage.js";
+import { branchHead, passedAt } from "../loop/branch-head.js";
 import { isOver } from "../loop/run.js";
 import { NO_ASKING } from "./brief.js";
 import { type Desk, Refusal } from "./desk.js";

@@ -2,7 +2,7 @@
 import type { Request } from "../../schemas/request.js";
 import { digest } from "../basics/digest.js";
 import type { Pull } from "../github/pulls.js";
-import { hasVerdict, lastReviewed } from "../loop/coverage.js";
+import { hasVerdict, lastReviewed } from "../loop/branch-head.js";
 import { isOver, type Run } from "../loop/run.js";
 import { inheritedLedger, threadOfPull } from "../loop/threads.js";
 import { announce, cancel } from "./amend.js";

@@ -2,8 +2,8 @@
 
 import type { Finding } from "../../schemas/finding.js";
 import { agenda } from "../loop/agenda.js";
+import { branchHead, hasVerdict, roundsOnThisBase } from "../loop/branch-head.js";
 import { applicableControls } from "../loop/controls.js";
-import { branchHead, hasVerdict, roundsOnThisBase } from "../loop/coverage.js";
 import { MODES, verifies } from "../loop/modes.js";
 import { currentRound, isActive, isWaiting, type Round, type Run } from "../loop/run.js";
 import { isJudged, overrideOf, remoteOf, reviewPasses, verifyPasses, verifyState } from "../loop/standing.js";

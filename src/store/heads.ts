@@ -1,7 +1,7 @@
 // Which pull requests or merge group have had a commit as their head, and how their reviews of it went.
 
 import { DAY_MS } from "../basics/time.js";
-import { passedAt } from "../loop/coverage.js";
+import { passedAt } from "../loop/branch-head.js";
 import { isActive } from "../loop/run.js";
 import { threadOfPull } from "../loop/threads.js";
 import { keys } from "./keys.js";
