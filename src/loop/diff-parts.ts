@@ -1,7 +1,7 @@
 import type { FileChange } from "../../schemas/change.js";
 import type { Review } from "../../schemas/review.js";
-import { ignoredBy, isGenerated } from "./diff-parts-filter.js";
-import { splitPatch } from "./diff-parts-patch.js";
+import { ignoredBy, isGenerated } from "./left-out.js";
+import { splitPatch } from "./split-patch.js";
 
 export interface DiffPart {
   files: string[];

@@ -1,7 +1,7 @@
 import { runInNewContext } from "node:vm";
 import type { FileChange } from "../../schemas/change.js";
-import { ignoredBy } from "../loop/diff-parts-filter.js";
 import { stopFor } from "../loop/judge.js";
+import { ignoredBy } from "../loop/left-out.js";
 import { Setback } from "./step.js";
 
 /** Short enough for the runner to keep its leases meanwhile. */
