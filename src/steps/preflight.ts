@@ -1,5 +1,5 @@
 import type { RunEvent } from "../../schemas/events.js";
-import { readDelivery } from "../github/delivery.js";
+import { readDelivery } from "../github/push-rules.js";
 import { stopFor } from "../loop/judge.js";
 import { MODES, wantsVerify } from "../loop/modes.js";
 import { projectOf } from "./checks.js";
