@@ -1,7 +1,7 @@
 // A command on a pull request.
 import type { Comment } from "../../schemas/notice.js";
 import type { Assignment } from "../../schemas/request.js";
-import { isPlanPath } from "../feature/plan-paths.js";
+import { isPlanPath, namedPlan } from "../feature/plan-paths.js";
 import { readFailedJobs } from "../github/failed-jobs.js";
 import { changedPaths, type Pull, pushersSince } from "../github/pulls.js";
 import { readDiscussions } from "../github/review-threads.js";
@@ -29,10 +29,10 @@ export async function triggerOnPull(
   refuseIfBusy(thread);
   const [config] = await Promise.all([configFor(desk, trigger), bindToHead(desk, pull, comment)]);
 
-  const named = verb === "loop" && /^\S+\.md$/i.test(trigger.text) ? trigger.text.replace(/^\.?\//, "") : null;
+  const named = verb === "loop" ? namedPlan(trigger.text) : null;
   const onlyLoops = verb === "loop" || (verb === "camus" && trigger.text === "");
-  const planPath = onlyLoops ? await planUnderReview(desk, pull, named) : null;
-  const briefing = await pullBrief(desk, pull, thread, { text: named ? "" : trigger.text, comment });
+  const planPath = onlyLoops ? await planUnderReview(desk, pull, named?.path ?? null) : null;
+  const briefing = await pullBrief(desk, pull, thread, { text: named?.rest ?? trigger.text, comment });
 
   const commission: Commission = { kind: "pr_loop", number: pull.number, by, config, options, ...onPull(pull, thread) };
   if (verb === "review") return startRun(desk, thread, { ...commission, kind: "gate" }, briefing);
