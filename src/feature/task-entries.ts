@@ -29,7 +29,7 @@ interface Section {
 }
 
 const NUMBERED_HEADING =
-  /^[^\p{L}\d]*(?:x\][^\p{L}\d]*)?(?:(task|step|phase|part|stage|milestone) *#?(\d+(?:\.\d+)?)\b|(\d+)[.)] )/iu;
+  /^[^\p{L}\d]*(?:x\][^\p{L}\d]*)?(?:(task|step|phase|part|stage|milestone) *#?(\d+(?:\.\d+)?)[a-z]?\b|(\d+)[.)] )/iu;
 const CHECKBOX = /^\[( ?|x)\](?:\s|$)/i;
 /** What an issue form has its author confirm. */
 const PLEDGE = /^\[.?\] I[ '’]/;

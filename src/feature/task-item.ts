@@ -18,7 +18,9 @@ export interface Item extends Omit<Task, "dependsOn"> {
 
 const CHECKBOX = /^\[ ?([x✓✔]?) ?\](?![(:[])[ \t]*/i;
 const NUMBERING =
-  /^(?:[Tt]ask|TASK|[Ss]tep|[Pp]hase|[Pp]art|[Ss]tage|[Mm]ilestone) ?#?(\d+(?:\.\d+)?)(?:[.):](?!\d)| [-–—]| (?=\p{Lu})|$) ?/u;
+  /^(?:[Tt]ask|TASK|[Ss]tep|[Pp]hase|[Pp]art|[Ss]tage|[Mm]ilestone) ?#?(\d+(?:\.\d+)?)[a-z]?(?:[.):](?!\d)| [-–—]| (?=\p{Lu})|$) ?/u;
+/** As in `- [ ] 2. Pay`. */
+const BARE_NUMBER = /^(\d{1,3})[.)] /;
 /** What a template leaves for people to fill in. */
 const PLACEHOLDER = /^task/i;
 const DEPENDS_ON = /[*_]{0,2}\(depends[ -]on(?::|(?= (?:none|(?:tasks? )?#?\d)))([^()\n]{0,600})\)[*_]{0,2}\.?[ \t]*$/i;
@@ -39,7 +41,7 @@ export function readItem(entry: Entry, id: string, repo: Repo): Item {
   const { text, needs } = withoutDependencies(entry.text.slice(box?.[0].length).trim());
   const [line = "", ...detail] = text.split("\n");
   const words = titleOf(line.trim());
-  const numbering = NUMBERING.exec(words);
+  const numbering = NUMBERING.exec(words) ?? BARE_NUMBER.exec(words);
   const title = words.slice(numbering?.[0].length);
   const spec = dedent(detail);
   // A bare `Task 1` is named by the line under it.

@@ -4,7 +4,7 @@ import { MARKDOWN_LIMITS, normalizeLines, parseBlocks } from "../commands/markdo
 import { clip, terminal } from "../report/safe-text.js";
 import { findEntries } from "./task-entries.js";
 import { type Item, type Repo, readItem, withoutDependencies } from "./task-item.js";
-import { mentionedNeeds } from "./task-mentions.js";
+import { mentionedNeeds, remarksOnOrder } from "./task-mentions.js";
 import { hasTaskTable, withPlainMarkers } from "./task-spelling.js";
 
 export const MAX_TASKS = 100;
@@ -13,11 +13,13 @@ export const MAX_TASKS = 100;
 export type ParsedTasks = { kind: "tasks"; tasks: Task[] } | { kind: "none" } | { kind: "invalid"; problem: string };
 
 const EMPTY = "The task list is empty.";
+const FRONT_MATTER = /^---\n[\w-]+:[^\n]*\n(?:(?:[\w-]+:|[ -])[^\n]*\n)*?---(?:\n|$)/;
+const UNMARKED = 'A task without "(depends on: …)" waits for every task above it.';
 const IN_A_TABLE = "The tasks are in a table, and Camus reads only lists and headings.";
 
 /** The open tasks of an issue, a plan comment or a plan file. They have passed `checkTasks`. */
 export function parseTasks(markdown: string, repo: Repo): ParsedTasks {
-  const written = terminal(markdown).replaceAll("\u00A0", " ");
+  const written = terminal(markdown).replaceAll("\u00A0", " ").replace(FRONT_MATTER, "");
   const asWritten = parseBlocks(written);
   const source = asWritten ? withPlainMarkers(asWritten, written) : written;
   const tree = source === written ? asWritten : parseBlocks(source);
@@ -37,7 +39,9 @@ export function parseTasks(markdown: string, repo: Repo): ParsedTasks {
     if (typeof needed === "string") return invalid(needed);
     tasks.push({ id: item.id, title: item.title, spec: item.spec, dependsOn: needed, issue: item.issue });
   }
-  const problem = checkTasks(tasks) ?? unheededMention(tasks, items);
+  const cycle = checkTasks(tasks);
+  if (cycle && open.some(({ needs }) => needs === null)) return invalid(`${cycle} ${UNMARKED}`);
+  const problem = cycle ?? unheededMention(tasks, items, source);
   return problem === null ? { kind: "tasks", tasks } : invalid(problem);
 }
 
@@ -111,12 +115,17 @@ function named(name: string, items: Item[]): Item[] {
   return items.filter((item) => (byPlace ? Number(item.id) : item.number) === number);
 }
 
-function unheededMention(tasks: Task[], items: Item[]): string | null {
+function unheededMention(tasks: Task[], items: Item[], source: string): string | null {
+  // A task's own mark outranks what is said of it elsewhere, such as in a plan's caveats.
+  const remarks = remarksOnOrder(source).flatMap(({ about, text }) =>
+    named(about, items).flatMap(({ id, needs }) => (needs === null ? [{ id, text }] : [])),
+  );
   const needs = new Map(tasks.map(({ id, dependsOn }) => [id, dependsOn]));
   for (const { id, title, spec } of tasks) {
     const before = new Set([id]);
     for (const one of before) for (const other of needs.get(one) ?? []) before.add(other);
-    const name = [...new Set(mentionedNeeds(`${title}\n${spec}`))].find((mentioned) =>
+    const own = remarks.filter((remark) => remark.id === id).map(({ text }) => text);
+    const name = [...new Set(mentionedNeeds([title, spec, ...own].join("\n")))].find((mentioned) =>
       named(mentioned, items).some((item) => needs.has(item.id) && !before.has(item.id)),
     );
     if (name === undefined) continue;

@@ -6,6 +6,7 @@ const MENTION = new RegExp(
   `${LEAD}(?=[: ]):? ?(${NAME}(?:(?:,? and |, ?| & )${NAME}){0,20})( ?[\\p{L}%]|[.,]\\d)?`,
   "giu",
 );
+const REMARK = new RegExp(`\\btask (#?\\d{1,9}) (?:is |comes )?(${LEAD}[^.;\\n]{0,200})`, "gi");
 /** "Needs 2" and "after 3" are as likely to count things. */
 const SURE_LEAD = /^(?:dep|blocked)/i;
 
@@ -17,4 +18,9 @@ export function mentionedNeeds(text: string): string[] {
     const standsAlone = !goesOn && (SURE_LEAD.test(whole) || /[([]/.test(prose.charAt(index - 1)));
     return isMarked || standsAlone ? (names.match(/#?\d+/g) ?? []) : [];
   });
+}
+
+/** Sentences such as "Task 2 depends on task 3", wherever they stand. */
+export function remarksOnOrder(text: string): { about: string; text: string }[] {
+  return [...text.matchAll(REMARK)].map(([, about = "", said = ""]) => ({ about, text: said }));
 }

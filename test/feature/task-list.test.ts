@@ -95,6 +95,9 @@ describe("choosing the list", () => {
     "## 1. Overview\nIt is slow.\n## 2. Steps\n- A\n- B",
     "- [ ] A\n- [ ] B\n\nTask 1: mind the cache.\nTask 2: is easy.",
     "**Task 1:** comes first.\n\n**Task 2:** follows.\n\n## Tasks\n1. A\n2. B",
+    "---\ntitle: Cart\ntags:\n  - shop\n---\n# Cart\n- A\n- B",
+    "# Plan\n## Email verification\n1. A\n2. B\n## Verification\n1. Run it\n## Rollback\n1. Revert",
+    "## Task 1: A\n## Task 1b: B",
     "- A\n- B\n\n```\n• output\n[ ] more\n```",
   ])("finds it in %j", (markdown) => {
     expect(titles(markdown)).toEqual(["A", "B"]);
@@ -151,6 +154,7 @@ describe("dependencies", () => {
     ["- [ ] A\n- [X] B\n- ~~C~~\n- [ ]\n- [ ] E", { 1: "", 5: "1" }],
     ["## Task 1: A\n- [x] step\n## Task 2: B\n- [x] one\n- [ ] two", { 2: "" }],
     ["1. A\n3. C (depends on: none)\n4. D (depends on: 3)", { 1: "", 2: "", 3: "2" }],
+    ["- [ ] 2. A\n- [ ] 3. B\n- [ ] 4. C (depends on: 2)", { 1: "", 2: "1", 3: "1" }],
     ["- #20\n- #21\n- #22 (depends on: #20)", { 1: "", 2: "1", 3: "1" }],
   ])("reads %j", (markdown, expected) => {
     expect(graph(markdown)).toEqual(expected);
@@ -159,7 +163,7 @@ describe("dependencies", () => {
 
 describe("lists that cannot run", () => {
   it.each([
-    ["a cycle", "- A (depends on: 2)\n- B", "cycle: 1 → 2 → 1"],
+    ["a cycle", "- A (depends on: 2)\n- B", "cycle: 1 → 2 → 1. A task without"],
     ["a task that needs itself", "- A (depends on: 1)", "cycle: 1 → 1"],
     ["an unknown number", "- A (depends on: 7)", 'Task 1 depends on "7"'],
     ["a name for a number", "- A (depends on: the API)", '"the API"'],
@@ -174,6 +178,7 @@ describe("lists that cannot run", () => {
       "\n  **Depends on:** Task 2",
       "\n  - Dependencies: 2.",
     ].map((words) => [words, `- A ${words}\n- B (depends on: none)`, "Task 1 seems to need task"]),
+    ["a remark on the order", "1. A\n2. B\n\nTask 1 depends on task 2.", "Task 1 seems to need task 2"],
     ["a table", "| # | Task |\n|---|---|\n| 1 | A |\n\n- [ ] Tested", "in a table"],
     ["all ticked", "- [x] A", "already ticked"],
     ["blank items", "## Tasks\n- [ ]\n- [ ] ", "empty"],
