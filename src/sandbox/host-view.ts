@@ -2,7 +2,7 @@ import { constants, existsSync, lstatSync, readdirSync, readlinkSync, realpathSy
 import { mkdir, writeFile } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
 import { HOME } from "./spec.js";
-import { isWithin } from "./toolchains.js";
+import { isWithin, type Toolchains } from "./toolchains.js";
 
 const SYSTEM_FOLDERS = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"];
 const SYSTEM_SETTINGS = [
@@ -26,10 +26,10 @@ export interface Placement {
 }
 
 /** What every sandbox sees of the host: the system and the toolchains, read-only, with the secrets in them covered. */
-export async function hostView(dataDir: string, toolchains: string[], env: NodeJS.ProcessEnv): Promise<Placement[]> {
+export async function hostView(dataDir: string, toolchains: Toolchains, env: NodeJS.ProcessEnv): Promise<Placement[]> {
   const system = SYSTEM_FOLDERS.filter(existsSync);
   const links = system.filter((folder) => lstatSync(folder).isSymbolicLink());
-  const shown = [...system.filter((folder) => !links.includes(folder)), ...toolchains];
+  const shown = [...system.filter((folder) => !links.includes(folder)), ...toolchains.paths];
   const java = readdirSync("/etc").filter((name) => name.startsWith("java"));
   const settings = [...SYSTEM_SETTINGS, ...java].map((name) => join("/etc", name)).filter(existsSync);
   const secrets = [
@@ -42,7 +42,7 @@ export async function hostView(dataDir: string, toolchains: string[], env: NodeJ
     ...links.map((to) => ({ to, flags: ["--symlink", readlinkSync(to), to] })),
     ...[...shown, ...settings].map((to) => ({ to, flags: ["--ro-bind", to, to] })),
     ...(await identity(join(dataDir, "sandbox"))),
-    ...secrets.filter(existsSync).flatMap((secret) => cover(realpathSync(secret), shown)),
+    ...[...secrets, ...toolchains.blanked].filter(existsSync).flatMap((path) => cover(realpathSync(path), shown)),
   ];
 }
 

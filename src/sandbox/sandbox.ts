@@ -41,7 +41,7 @@ export class Sandbox {
     const dataDir = resolve(options.dataDir);
     const bwrap = findBubblewrap(options.env);
     const toolchains = findToolchains(options.env, options.toolchains);
-    const host = await hostView(dataDir, toolchains.paths, options.env);
+    const host = await hostView(dataDir, toolchains, options.env);
 
     const overlaid = new Sandbox(bwrap, dataDir, host, toolchains.env, true);
     if (await overlaid.canOverlay(join(dataDir, "sandbox"))) return overlaid;

@@ -25,6 +25,8 @@ const LOCAL_PARTS = [
 export interface Toolchains {
   /** Shown read-only, at the paths they have on the host. */
   paths: string[];
+  /** Files among them that read as empty. */
+  blanked: string[];
   /** `PATH`, and the variables with which version managers find themselves once `HOME` has moved. */
   env: Record<string, string>;
 }
@@ -54,6 +56,8 @@ export function findToolchains(env: NodeJS.ProcessEnv, extra: string[]): Toolcha
   const homes = Object.entries({ RUSTUP_HOME: rustup, PYENV_ROOT: pyenv, UV_PYTHON_INSTALL_DIR: uvPython });
   return {
     paths: outermost(paths),
+    // After each install it rewrites the shims, which are read-only here, and so makes pip fail.
+    blanked: [join(pyenv, "pyenv.d/exec/pip-rehash.bash")],
     env: {
       PATH: [...new Set([...namedPrograms, ...programs, ...SYSTEM_PATH])].filter(existsSync).join(":"),
       ...Object.fromEntries(homes.filter(([, folder]) => paths.some((path) => isWithin(path, folder)))),

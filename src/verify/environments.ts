@@ -94,7 +94,7 @@ export class Environments {
       async (checkout) => {
         for (const step of recipe.steps) {
           const result = await shell.check(checkout, step);
-          if (result.outcome === "passed") continue;
+          if (result.exitCode === 0) continue;
           failure = result;
           return false;
         }

@@ -1,6 +1,8 @@
 import type { CheckResult, Trouble, VerifyResult } from "../../schemas/verify.js";
 import type { Outcome } from "../sandbox/sandbox.js";
+import { ranNoTests } from "./empty-run.js";
 import { logExcerpt } from "./log-excerpt.js";
+import { runsTests } from "./plan.js";
 
 const NOT_FOUND = 127;
 const PYTEST_FOUND_NOTHING = 5;
@@ -26,7 +28,10 @@ export function judge(command: string, ending: Outcome, notes: string[]): CheckR
 export function conclude(checks: CheckResult[]): VerifyResult {
   if (checks.some(({ outcome }) => outcome === "failed" || outcome === "modified_files"))
     return { kind: "red", checks };
-  const open = checks.find(({ outcome }) => outcome !== "passed" && outcome !== "flaky");
+  const passed = checks.filter(({ outcome }) => outcome === "passed" || outcome === "flaky");
+  // One stack of several may well have no tests of its own.
+  const isTested = passed.some(({ command }) => runsTests(command));
+  const open = checks.find((check) => !passed.includes(check) && !(isTested && check.exitCode === 0));
   return open ? { kind: "inconclusive", checks, ...troubleOf(open) } : { kind: "green", checks };
 }
 
@@ -52,7 +57,7 @@ export function withLog(sentence: string, log: string): string {
 function outcomeOf(command: string, ending: Outcome): CheckResult["outcome"] {
   if (ending.kind === "not_started") return "missing_tool";
   if (ending.kind !== "exited") return "timed_out";
-  if (ending.code === 0) return "passed";
+  if (ending.code === 0) return ranNoTests(ending.stdout) ? "no_tests" : "passed";
   const closing = ending.stdout.slice(-CLOSING_LENGTH);
   if (ending.code === NOT_FOUND || MISSING_TOOL.test(closing)) return "missing_tool";
   const ranNothing = ending.code === PYTEST_FOUND_NOTHING && /pytest|no tests ran/.test(command + closing);
@@ -66,7 +71,7 @@ function troubleOf({ command, outcome, exitCode, log }: CheckResult): Trouble {
   if (outcome === "no_tests") {
     return {
       cause: `\`${command}\` found no tests.`,
-      remedy: "Set `verify` in .github/camus.yml to a check that has some.",
+      remedy: "Have a test added, or name another check with `--verify` or with `verify` in .github/camus.yml.",
     };
   }
   if (exitCode === null) {

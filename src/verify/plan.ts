@@ -45,9 +45,11 @@ export function isStatic(command: string): boolean {
   );
 }
 
+export function runsTests(command: string): boolean {
+  return /\b(?:py)?test\b(?!:types)/.test(command);
+}
+
 async function detectChecks(base: Tree, folder: string): Promise<string[]> {
   const found = (await Promise.all(STACKS.map((stack) => stack.checks(base, folder)))).flat();
-  return found.some((command) => /\b(?:py)?test\b/.test(command))
-    ? found
-    : [...found, ...(await makeChecks(base, folder))];
+  return found.some(runsTests) ? found : [...found, ...(await makeChecks(base, folder))];
 }

@@ -52,7 +52,7 @@ async function runAgain(
 ): Promise<CheckResult[]> {
   const repeated = first
     .slice(0, first.findLastIndex(hasFailed) + 1)
-    .filter((check) => hasFailed(check) || (check.outcome === "passed" && !isStatic(check.command)));
+    .filter((check) => hasFailed(check) || (check.exitCode === 0 && !isStatic(check.command)));
   const second = await run(repeated.map(({ command }) => command));
   return first.map((check) => {
     const again = second[repeated.indexOf(check)];

@@ -1,6 +1,6 @@
 import type { CheckResult } from "../../schemas/verify.js";
 import type { RegistrySession } from "../sandbox/registry-proxy.js";
-import { type Outcome, type Sandbox, WORKSPACE } from "../sandbox/sandbox.js";
+import { HOME, type Outcome, type Sandbox, WORKSPACE } from "../sandbox/sandbox.js";
 import type { Checkout } from "../workspace/workspaces.js";
 import { judge } from "./outcome.js";
 import type { Project } from "./project.js";
@@ -32,7 +32,8 @@ export class Shell {
     private readonly signal?: AbortSignal,
   ) {
     const configured = Object.entries(config.env).map(([name, value]) => [name, String(value)]);
-    const PATH = `${VENV}/bin:${TOOLS}/bin:${toolEnv.PATH}`;
+    // Outside an environment, pip finds the toolchain read-only and installs into the home folder.
+    const PATH = `${VENV}/bin:${TOOLS}/bin:${HOME}/.local/bin:${toolEnv.PATH}`;
     this.env = { ...UNATTENDED, ...toolEnv, PATH, ...session.env, ...Object.fromEntries(configured) };
   }
 

@@ -147,7 +147,8 @@ export class Verifier {
     const failed = result.kind === "red" ? result.checks.filter(({ outcome }) => outcome === "failed") : [];
     const without = failed.length > 0 ? (await this.verify(project, from, signal)).checks : [];
     const proven = without.some(
-      ({ command, outcome }) => outcome === "passed" && failed.some((check) => check.command === command),
+      ({ command, outcome }) =>
+        ["passed", "no_tests"].includes(outcome) && failed.some((check) => check.command === command),
     );
     return { outcome: proven ? "fail_on_base" : "unknown", tests };
   }

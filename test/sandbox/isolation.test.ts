@@ -60,7 +60,8 @@ describe("what a command can see", () => {
     tool(".nvm/versions/node/v1/lib/cli", "echo nvm");
     tool(".nvm/versions/node/v1/bin/from-nvm", 'exec "$(dirname "$0")/../lib/cli"');
     tool(".pyenv/versions/3/bin/real", "echo pyenv");
-    tool(".pyenv/shims/from-pyenv", 'exec "$PYENV_ROOT/versions/3/bin/real"');
+    tool(".pyenv/pyenv.d/exec/pip-rehash.bash", "echo cannot rehash; exit 1");
+    tool(".pyenv/shims/from-pyenv", '. "$PYENV_ROOT"/pyenv.d/exec/*.bash; exec "$PYENV_ROOT/versions/3/bin/real"');
     tool(".rustup/toolchains/stable/bin/real", "echo rustup");
     tool(".cargo/bin/from-rustup", 'exec "$RUSTUP_HOME/toolchains/stable/bin/real"');
     tool(".local/bin/from-local", "echo local");

@@ -60,6 +60,8 @@ describe("verify", () => {
       "red",
       ["missing_tool", "failed", "passed"],
     ],
+    ["a runner finds no test and exits with 0", ["true", "node --test"], "inconclusive", ["passed", "no_tests"]],
+    ["another check has the tests", ["node --test", "test -f a.txt"], "green", ["no_tests", "passed"]],
     ["a check changes a tracked file", ["echo b > a.txt", "true"], "red", ["modified_files", "passed"]],
     ["a check deletes one and hides it from git", "git rm -q a.txt && git commit -qm x", "red", ["modified_files"]],
     ["a check leaves a file for the next", ["touch built", "test -f built"], "green", ["passed", "passed"]],
