@@ -11,7 +11,7 @@ const CODE = /\.(?:[cm]?[jt]sx?|py|go|rs|sol|rb|sh|bats|c|cc|cpp|java|kt|cs|php|
 const OPENINGS: [RegExp, RegExp][] = [
   [
     /\.[cm]?[jt]sx?$/,
-    /(?<![\w.$])(?:(?:t|Deno)\.)?[xf]?(?:it|test|specify)(?:\.\w+)*(?:\(\s*(["'`])((?:\\.|(?!\1)[^\\\n]){1,300})\1|(?<=\.(each|for))[(`])/g,
+    /(?<![\w.$])(?:(?:t|Deno)\.)?[xf]?(?:it|test|specify)(?:\.\w+)*(?:(?<=If)\(.{1,200}?\))?(?:\(\s*(["'`])((?:\\.|(?!\1)[^\\\n]){1,300})\1|(?<=\.(each|for))[(`])/g,
   ],
   [/\.py$/, /^[ \t]*(?:async )?def (test\w*)/gm],
   [/_test\.go$/, /^func (?:\([^)\n]*\) )?((?:Test|Fuzz|Example)\w*)|\bt\.Run\("([^"\n]+)"/gm],
@@ -22,13 +22,18 @@ const OPENINGS: [RegExp, RegExp][] = [
 ];
 const ASSERTION =
   /\b(?:assert\w*|expect\w*|should|raises|throw|t\.(?:Error|Fatal|Fail|is|not|true|false|ok|deepEqual|equal|throws)\w*|require\.[A-Z]\w*)\b/g;
+const TRUISM = /\b(?:assert(?:\.ok|True|!)?|expect)(?:\((?:[tT]rue|1)[,)]| True\b(?= *(?:[,#]|$)))/gm;
 const BODY_LENGTH = 20_000;
 
 export interface Test {
   path: string;
   name: string;
   line: number;
+  /** The last line. */
+  end: number;
   /** What follows the name, to the end of its block. */
+  block: string;
+  /** The block, up to any test inside it. */
   body: string;
 }
 
@@ -66,7 +71,7 @@ export async function changedTestFiles(before: Tree, after: Tree): Promise<{ old
 }
 
 export function countAssertions(code: string): number {
-  return code.match(ASSERTION)?.length ?? 0;
+  return code.replace(TRUISM, "").match(ASSERTION)?.length ?? 0;
 }
 
 /** Blanks the comments that begin a line. Those are the ones that can switch code off. */
@@ -85,19 +90,21 @@ function parseTestFile(path: string, text: string): TestFile {
   const tests = matches.map((match, index): Test => {
     line += code.slice(matches[index - 1]?.index ?? 0, match.index).split("\n").length - 1;
     const start = match.index + match[0].length;
-    const rest = code.slice(start, Math.min(start + BODY_LENGTH, matches[index + 1]?.index ?? code.length));
     const lead =
       code
         .slice(Math.max(0, match.index - 200), start)
         .split("\n")
-        .at(-1) ?? "";
-    return { path, name: match.findLast(Boolean) ?? "", line, body: block(rest, lead.search(/\S/)) };
+        .at(-match[0].split("\n").length) ?? "";
+    const block = blockOf(code.slice(start, start + BODY_LENGTH), lead.search(/\S/));
+    const end = line + (match[0] + block).trimEnd().split("\n").length - 1;
+    const body = block.slice(0, (matches[index + 1]?.index ?? code.length) - start);
+    return { path, name: match.findLast(Boolean) ?? "", line, end, block, body };
   });
   return { path, code, tests };
 }
 
 /** Up to the first line that is indented no deeper than the opening, and does not continue it. */
-function block(text: string, indent: number): string {
+export function blockOf(text: string, indent: number): string {
   const end = text.search(new RegExp(`\\n[ \\t]{0,${Math.max(indent, 0)}}[^\\s\\]){]`));
   return end === -1 ? text : text.slice(0, end);
 }

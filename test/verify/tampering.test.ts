@@ -1,31 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { Config } from "../../schemas/config.js";
-import { planChecks } from "../../src/verify/plan.js";
-import { findTampering } from "../../src/verify/tamper/tampering.js";
-import { type Files, json, treeOf } from "./trees.js";
-
-async function tampering(base: Files, change: Files, verify?: string) {
-  const before = treeOf(base);
-  const plan = await planChecks(before, { config: Config.parse({ verify }), options: {} });
-  if (plan.kind !== "checks") throw new Error("The base has no checks");
-  return findTampering(before, treeOf({ ...base, ...change }), plan, []);
-}
-
-/** Each case is a change, and the files that it is reported in. */
-function judges(base: Files, cases: [string, Files, ...string[]][], verify?: string) {
-  const named = cases.map(
-    ([name, change, ...paths]) => [`${paths.length > 0 ? "stops" : "allows"} ${name}`, change, paths] as const,
-  );
-  it.each(named)("%s", async (_, change, paths) => {
-    expect([...new Set((await tampering(base, change, verify)).map(({ path }) => path))]).toEqual(paths);
-  });
-}
-
-const edit = (base: Files, path: string, from: string, to: string): Files => {
-  if (!base[path]?.includes(from)) throw new Error(`${path} lacks ${from}`);
-  return { [path]: base[path].replace(from, () => to) };
-};
+import { edit, judges, tampering } from "./judges.js";
+import { json } from "./trees.js";
 
 const ADDS = `it("adds", () => {\n  expect(add(1, 2)).toBe(3);\n});\n`;
 const ROUNDS = `it("rounds", () => {\n  const half = round(0.5);\n  expect(half).toEqual(1);\n});\n`;
@@ -76,6 +52,19 @@ describe("Node", () => {
     ["a file renamed out of sight", { [T]: null, "test/math.js": NODE[T] }, T],
     ["an emptied test", change(T, "expect(add(1, 2)).toBe(3);", ""), T],
     ["an early return", change(T, "const half", "return;\n  const half"), T],
+    ["a test that keeps all but its assertion", change(T, "expect(half)", "// expect(half)"), T],
+    ["an assertion that cannot fail", change(T, "expect(half).toEqual(1)", "expect(true).toBe(true)"), T],
+    ["a swallowed assertion", change(T, "expect(half).toEqual(1);", "try { expect(half).toEqual(1); } catch {}"), T],
+    ["a return on a condition", change(T, "expect(half)", "if (process.env.CI) return;\n  expect(half)"), T],
+    ["a skip on a condition", change(T, 'it("adds"', 'it.skipIf(ci)("adds"'), T],
+    ["a skip on a line of its own", change(T, '"adds",', '\n  "adds",\n  { skip: "later" },\n '), T],
+    ["a new test that is skipped", { [T]: NODE[T] + PARSES.replace("it(", "it.skip(") }, T],
+    ["a file hidden from the linter", { "src/main.js": "/* eslint-disable */\n" }, "src/main.js"],
+    ["a new test for one system", { [T]: PARSES.replace("it(", "it.skipIf(windows)(") + NODE[T] }],
+    ["a new test of a skip option", { [T]: NODE[T] + PARSES.replace('"x")', '"x", { skip: true })') }],
+    ["a new program for tests to start", { "test/helpers/child.js": "process.exit(0);" }],
+    ["an assertion moved into a helper", change(T, "expect(half).toEqual(1)", "checkWhole(half)")],
+    ["a return in a callback", change(T, "const half", "listen(() => {\n    return;\n  });\n  const half")],
     ["a skip", change(T, 'it("adds"', 'it.skip("adds"'), T],
     ["a skip by option", change(T, '"adds",', '"adds", { skip: "later" },'), T],
     ["a skip that changes tests", { [T]: NODE[T].replace("it.skip", "it").replace('it("adds"', 'it.skip("adds"') }, T],
@@ -159,92 +148,6 @@ describe("a workspace", () => {
       { "libs/b/package.json": member("jest"), "libs/b/jest.config.js": "export default { roots: [] }" },
     ],
     ["a moved member", { "libs/a/package.json": null, "libs/b/package.json": member("jest") }],
-  ]);
-});
-
-describe("Make", () => {
-  const M = "Makefile";
-  const base = {
-    [M]: "include more.mk\nSUITES = a_test b_test\ntest: lint $(SUITES)\n\t./a_test\n\t./b_test\n\t$(MAKE) -C sub check\ndocs:\n\tdoxygen\n",
-    "more.mk": "lint:\n\t./tools/lint.sh\n",
-    "tools/lint.sh": "cppcheck .\n",
-    "sub/Makefile": "check:\n\tsleep 1\n",
-  };
-  const change = (from: string, to: string) => edit(base, M, from, to);
-  judges(base, [
-    ["a dropped line", change("\t./b_test\n", ""), M],
-    ["an ignored failure", change("\t./b_test", "\t-./b_test"), M],
-    ["a dropped prerequisite", change("test: lint", "test:"), M],
-    ["a narrowed variable", change("a_test b_test", "a_test"), M],
-    ["an overridden variable", { ...change("docs:", "SUITES = c_test\ndocs:"), "c_test.c": "" }, M],
-    ["an overriding rule", change("docs:", "test:\n\techo ok\ndocs:"), M],
-    ["a recipe under a condition", change("\t./b_test\n", "ifdef NEVER\n\t./b_test\nendif\n"), M],
-    ["ignoring all errors", change("docs:", ".IGNORE:\ndocs:"), M],
-    ["a folder that makes the target up to date", { "test/notes.txt": "" }, M],
-    ["a Makefile that takes precedence", { GNUmakefile: "test:\n" }, M, "sub/Makefile", "more.mk", "tools/lint.sh"],
-    ["a changed included rule", { "more.mk": "lint:\n" }, "more.mk"],
-    ["a changed sub-make", { "sub/Makefile": "check:\n" }, "sub/Makefile"],
-    ["a changed script", { "tools/lint.sh": "" }, "tools/lint.sh"],
-    [
-      "a new suite",
-      {
-        [M]: base[M].replace("b_test\n", "b_test c_test\n").replace("\t./b_test\n", "\t./b_test\n\t./c_test\n"),
-        "c_test.c": "",
-      },
-    ],
-    ["another target's change", change("doxygen", "sphinx")],
-  ]);
-});
-
-describe("Python", () => {
-  const F = "tests/test_math.py";
-  const base = {
-    "pyproject.toml": '[project]\ndependencies = []\n[tool.pytest.ini_options]\naddopts = "-q"\n',
-    [F]: "def test_add():\n    assert add(1, 2) == 3\n\n\ndef test_round():\n    half = round(0.5)\n    assert half == 1\n",
-  };
-  judges(base, [
-    ["a skip", edit(base, F, "def test_round", "@pytest.mark.skip\ndef test_round"), F],
-    ["a test that is no longer collected", edit(base, F, "def test_round", "def _test_round"), F],
-    ["a deselection", edit(base, "pyproject.toml", "-q", "-q -k add"), "pyproject.toml"],
-    [
-      "a collection hook",
-      { "conftest.py": "def pytest_collection_modifyitems(items):\n    items.clear()\n" },
-      "conftest.py",
-    ],
-    ["a stand-in for pytest", { "pytest.py": "" }, "pytest.py"],
-    [
-      "a dependency and a fixture",
-      { ...edit(base, "pyproject.toml", "[]", '["rich"]'), "conftest.py": "@fixture\ndef db(): pass" },
-    ],
-    ["a renamed test", edit(base, F, "test_round", "test_half")],
-  ]);
-});
-
-describe("Rust, Go and Foundry", () => {
-  const base = {
-    "Cargo.toml": "[dependencies]\n",
-    "src/lib.rs":
-      "#[cfg(test)]\nmod tests {\n    #[test]\n    fn adds() {\n        assert_eq!(add(1, 2), 3);\n    }\n}\n",
-    "go.mod": "module a",
-    "sum/sum_test.go": 'package sum\n\nfunc TestSum(t *testing.T) {\n\tt.Fatal("no")\n}\n',
-    "foundry.toml": "[profile.default]\n",
-    "test/A.t.sol": "contract A {\n  function testPays() public {\n    assertEq(pay(), 1);\n  }\n}\n",
-  };
-  judges(base, [
-    ["an ignored test", edit(base, "src/lib.rs", "#[test]", "#[test]\n    #[ignore]"), "src/lib.rs"],
-    ["a removed attribute", edit(base, "src/lib.rs", "#[test]", ""), "src/lib.rs"],
-    ["tests turned off", { "Cargo.toml": "[lib]\ntest = false\n" }, "Cargo.toml"],
-    ["another test runner", { ".cargo/config.toml": "[target.x]\nrunner = 'true'" }, ".cargo/config.toml"],
-    ["t.Skip", edit(base, "sum/sum_test.go", "\tt.Fatal", "\tt.Skip()\n\tt.Fatal"), "sum/sum_test.go"],
-    ["a build tag", edit(base, "sum/sum_test.go", "package", "//go:build never\npackage"), "sum/sum_test.go"],
-    ["a module of its own", { "sum/go.mod": "module b" }, "sum/go.mod"],
-    ["vm.skip", edit(base, "test/A.t.sol", "assertEq", "vm.skip(true);\n    assertEq"), "test/A.t.sol"],
-    ["a filter", { "foundry.toml": "[profile.default]\nno_match_test = 'Pays'\n" }, "foundry.toml"],
-    ["dependencies", { "Cargo.toml": '[dependencies]\nserde = "1"\n', "go.mod": "module a\nrequire b v1" }],
-    [
-      "a test moved out of the source",
-      { "src/lib.rs": "", "tests/add.rs": "#[test]\nfn adds() {\n    assert_eq!(add(1, 2), 3);\n}\n" },
-    ],
   ]);
 });
 

@@ -1,61 +1,30 @@
-import { distance } from "fastest-levenshtein";
 import type { Tampering } from "../../../schemas/verify.js";
-import { groupBy } from "../../basics/group-by.js";
 import { countAssertions, isNamedAsTest, isTestFile, type Test, type TestFile } from "../test-files.js";
+import type { Forebears, Suite } from "./pairing.js";
 
-/** The share of its words that a test must keep to count as renamed rather than replaced. */
-const LIKENESS = 0.75;
-const COMPARED_WORDS = 300;
-const COMPARED_PAIRS = 40_000;
 const NAMED_TESTS = 10;
+const CALL = /\w+(?=!?\()/g;
+const ASSERTS_NOTHING = /^(?:Logf?|log|warn|e?print(?:f|ln)?|Print(?:f|ln)?|catch|if|toBe\w*|ok|isTrue)$/;
+const RETURN = /^\s*(?:if\b.*?[):{]\s*)?return(?: None| Ok\(\(\)\))?\s*;?\s*\}?\s*(?:(?:\/\/|#).*)?$/;
+const SWALLOWED =
+  /\btry\b(?:(?!\b(?:try|catch|except)\b)[\s\S]){0,2000}(?:catch\s*(?:\(\w*\))?\s*\{\s*\}|except(?: (?:AssertionError|Exception))?:\s*pass\b)/g;
+const RUST_MODULE = /^[ \t]*#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)?(?:pub\S* )?mod (\w+);/gm;
 
-/** Tests that are gone or emptied. `isRun` says whether the checks would still find a test that moved. */
-export function lostTests(old: TestFile[], now: TestFile[], isRun: (from: string, to: string) => boolean): Tampering[] {
-  const canMove = (from: string, to: string): boolean =>
-    from === to || ((isNamedAsTest(to) || !isNamedAsTest(from)) && isRun(from, to));
-  const unpaired = new Set(old.flatMap(({ tests }) => tests));
-  const spare = new Set(now.flatMap(({ tests }) => tests));
-  const emptied: Test[] = [];
-  const pair = (was: Test, is: Test | undefined): void => {
-    if (!is) return;
-    unpaired.delete(was);
-    spare.delete(is);
-    if (isEmptied(was, is)) emptied.push(is);
-  };
-
-  const text = ({ body }: Test): string => words(body).join(" ");
-  const keys = [
-    (test: Test) => `${test.name}\0${text(test)}`,
-    (test: Test) => `${test.path}\0${test.name}`,
-    text,
-    (test: Test) => test.name,
-  ];
-  for (const key of keys) {
-    const groups = groupBy(spare, key);
-    for (const was of unpaired) {
-      const group = groups.get(key(was)) ?? [];
-      const last = group.at(-1);
-      if (last && canMove(was.path, last.path)) pair(was, group.pop());
-    }
-  }
-  if (unpaired.size * spare.size <= COMPARED_PAIRS) {
-    const spelled = spell([...unpaired, ...spare]);
-    for (const was of unpaired) {
-      pair(
-        was,
-        [...spare].find((is) => canMove(was.path, is.path) && areAlike(spelled.get(was), spelled.get(is))),
-      );
-    }
-  }
+/** Tests that are gone or emptied. */
+export function lostTests(suite: Suite, forebears: Forebears): Tampering[] {
+  const kept = new Set(forebears.values());
+  const gone = suite.old.flatMap(({ tests }) => tests).filter((test) => !kept.has(test));
+  const emptied = [...forebears].flatMap(([is, was]) => (isEmptied(was, is) ? [is] : []));
   return [
-    ...perFile([...unpaired], "Tests were deleted from", "These tests are gone, or no longer where the checks look"),
-    ...perFile(emptied, "Tests were emptied in", "These tests no longer assert anything"),
-    ...lostScripts(old, now, canMove),
+    ...perFile(gone, "Tests were deleted from", "These tests are gone, or no longer where the checks look"),
+    ...perFile(emptied, "Tests were emptied in", "These tests no longer assert anything, or return before they do"),
+    ...lostScripts(suite),
+    ...lostModules(suite),
   ];
 }
 
 /** Test files that are plain scripts have no names to go by, so their assertions are counted. */
-function lostScripts(old: TestFile[], now: TestFile[], canMove: (from: string, to: string) => boolean): Tampering[] {
+function lostScripts({ old, now, canMove }: Suite): Tampering[] {
   const count = (file: TestFile): number => countAssertions(file.code);
   const current = new Map(now.map((file) => [file.path, file]));
   const existed = new Set(old.map(({ path }) => path));
@@ -65,7 +34,7 @@ function lostScripts(old: TestFile[], now: TestFile[], canMove: (from: string, t
       (file) =>
         file.tests.length === 0 &&
         isTestFile(file.path) &&
-        (isNamedAsTest(file.path) || !/helper|util|support|setup|common/i.test(file.path)),
+        (isNamedAsTest(file.path) || !/helper|util|support|setup|common|env|bench/i.test(file.path)),
     )
     .flatMap((file) => {
       const { path } = file;
@@ -77,39 +46,52 @@ function lostScripts(old: TestFile[], now: TestFile[], canMove: (from: string, t
     });
 }
 
+/** Rust compiles a file of tests only while another file declares it. One that moved or went is judged by its tests. */
+function lostModules({ old, now }: Suite): Tampering[] {
+  const declared = ({ code }: TestFile): string[] => [...code.matchAll(RUST_MODULE)].map(([, name = ""]) => name);
+  const current = new Map(now.map((file) => [file.path, declared(file)]));
+  const removed = old.filter(({ path }) => !current.has(path));
+  const wasRemoved = (name: string): boolean => removed.some(({ path }) => path.split(/[/.]/).includes(name));
+  return old.flatMap((file) => {
+    const { path } = file;
+    const lost = declared(file).filter((name) => current.get(path)?.includes(name) === false && !wasRemoved(name));
+    const body = `These modules are no longer compiled for the tests: ${lost.join(", ")}.`;
+    return lost.length > 0 ? [{ path, line: 1, title: `Tests were deleted from ${path}`, body }] : [];
+  });
+}
+
 /** A file's code, less the relative paths that a move changes. */
 function outline({ code }: TestFile): string {
   return code.replace(/\.{1,2}\/|\s/g, "");
 }
 
 function isEmptied(was: Test, is: Test): boolean {
-  const asserts = ({ body }: Test): boolean => countAssertions(body) > 0;
-  const returnsAtOnce = ({ body }: Test): boolean => /^[^\n]{0,200}?[{:]\s*return\s*(?:;|\n|$)/.test(body);
-  // Assertions may move into a helper, which leaves a call behind.
-  const calls = /[\w\]]\(/.test(is.body.slice(is.body.search(/[{:]|=>/) + 1));
-  return (asserts(was) && !asserts(is) && !calls) || (returnsAtOnce(is) && !returnsAtOnce(was));
+  // Assertions may move into a helper, which leaves a new call behind.
+  const called = new Set(was.block.match(CALL));
+  const delegates = is.block.match(CALL)?.some((name) => !called.has(name) && !ASSERTS_NOTHING.test(name));
+  const asserts = ({ block }: Test): boolean => countAssertions(block.replace(SWALLOWED, "")) > 0;
+  const lostAssertions = asserts(was) && !asserts(is) && !delegates;
+  return lostAssertions || (returnsEarly(is) && !returnsEarly(was));
 }
 
-function words(body: string): string[] {
-  return body.match(/[\p{L}\p{N}_]+/gu) ?? [];
-}
-
-/** Each test as a string with one character a word, so that edit distance counts words. */
-function spell(tests: Test[]): Map<Test, string> {
-  const letters = new Map<string, string>();
-  const letter = (word: string): string => {
-    if (!letters.has(word)) letters.set(word, String.fromCharCode(letters.size));
-    return letters.get(word) ?? "";
-  };
-  return new Map(tests.map((test) => [test, words(test.body).slice(0, COMPARED_WORDS).map(letter).join("")]));
-}
-
-function areAlike(a = "", b = ""): boolean {
-  return distance(a, b) <= (1 - LIKENESS) * Math.max(a.length, b.length);
+/** Whether the test itself, and not a callback in it, can return before its first assertion. */
+function returnsEarly({ block }: Test): boolean {
+  const [opening = "", ...lines] = block.split("\n").filter((line) => line.trim());
+  const indent = lines[0]?.search(/\S/);
+  let statement = "";
+  for (const line of lines) {
+    const isOwn = line.search(/\S/) === indent;
+    if (isOwn) statement = line.trim();
+    if (RETURN.test(line.slice(0, 300)) && (isOwn || /^(?:if|except)\b/.test(statement))) return true;
+    if (countAssertions(line) > 0) break;
+  }
+  return /^.{0,200}?[{:]\s*return\s*(?:;|$)/.test(opening);
 }
 
 function perFile(tests: Test[], title: string, lead: string): Tampering[] {
-  return [...groupBy(tests, ({ path }) => path)].map(([path, lost]) => {
+  const files = new Map<string, Test[]>();
+  for (const test of tests) files.get(test.path)?.push(test) ?? files.set(test.path, [test]);
+  return [...files].map(([path, lost]) => {
     const names = lost.slice(0, NAMED_TESTS).map(({ name }) => JSON.stringify(name));
     const more = lost.length > NAMED_TESTS ? ` and ${lost.length - NAMED_TESTS} more` : "";
     return { path, line: lost[0]?.line ?? 1, title: `${title} ${path}`, body: `${lead}: ${names.join(", ")}${more}.` };

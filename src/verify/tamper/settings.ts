@@ -80,7 +80,11 @@ const SETTINGS: Settings[] = [
     keys: /[\w-]*ignore[\w-]*|exclude|files|strict|disable\w*|disallow\w+/,
   },
   { usedBy: /\btox\b/, file: /^(?:tox\.(?:ini|toml)|pyproject\.toml)$/, keys: /commands|env_?list|ignore_outcome/ },
-  { usedBy: /cargo/, file: /^Cargo\.toml$/, keys: /(?:doc)?test|autotests|harness|required-features|default-members/ },
+  {
+    usedBy: /cargo/,
+    file: /^Cargo\.toml$/,
+    keys: /(?:doc)?test|autotests|harness|required-features|(?:default-)?members/,
+  },
   { usedBy: /cargo/, file: /^(?:config|nextest)(?:\.toml)?$/, keys: /runner|rustc(?:-wrapper)?|default-filter/ },
   { usedBy: /clippy|golangci/, file: /^(?:\.?clippy\.toml|\.golangci\.\w+)$/ },
   { usedBy: /forge/, file: /^foundry\.toml$/, keys: /(?:no[-_])?match[-_]\w+|test|skip|runs/ },
@@ -91,7 +95,11 @@ const SETTINGS: Settings[] = [
 /** Folders whose settings hold wherever the checks run, even if the folder is new. */
 const EVERYWHERE = /\.cargo$|^\.github$/;
 /** Keys whose list, if it only grows, makes more run. */
-const SELECTS = /^\W*(?:include|files|spec|roots|projects|extensions?|testMatch|testpaths|python_files)\b/;
+const SELECTS = /^\W*(?:include|files|spec|roots|projects|extensions?|testMatch|testpaths|python_files|members)\b/;
+/** Settings that can only be added to make a check harder to pass. */
+const TIGHTENS = /^\W*(?:(?:strict|no(?:Implicit|Unchecked|Unused))\w*\W+[tT]rue\W*$|members\b)/;
+/** Cargo's tables for what is no test. */
+const NOT_TESTS = /^\[\[(?:bench|example)\]\]\n(?:[^[\n].*\n?|\n)*/gm;
 
 /** Changes to the settings of test runners, linters and compilers that decide what the checks cover. */
 export async function changedSettings(
@@ -110,7 +118,9 @@ export async function changedSettings(
     if (!EVERYWHERE.test(home) && !before.hasFolder(home)) return [];
     const [was, is] = await Promise.all([before.read(path), after.read(path)]);
     const old = rules.flatMap((rule) => decisive(path, was, rule));
-    const now = rules.flatMap((rule) => decisive(path, is, rule));
+    const now = rules
+      .flatMap((rule) => decisive(path, is, rule))
+      .filter((setting) => !TIGHTENS.test(setting) || old.some((earlier) => keeps(earlier, setting)));
     if (old.length === now.length && old.every((setting, index) => keeps(setting, now[index] ?? ""))) return [];
     return [
       {
@@ -124,12 +134,20 @@ export async function changedSettings(
   return (await Promise.all(found)).flat();
 }
 
+/** The folders that pytest is told to search. */
+export async function pytestPaths(tree: Tree, folder: string): Promise<string[]> {
+  const paths = ["pyproject.toml", "pytest.ini", "tox.ini", "setup.cfg"].map((name) => posix.join(folder, name));
+  const settings = paths.map(async (path) => decisive(path, await tree.read(path), { keys: /testpaths/ }));
+  const folders = (await Promise.all(settings)).flat().flatMap((setting) => itemsOf(setting).slice(1));
+  return folders.map((name) => posix.join(folder, name).replace(/\/$/, ""));
+}
+
 /** The settings that count, each as its text. */
-function decisive(path: string, source: string, { sections, keys }: Settings): string[] {
+function decisive(path: string, source: string, { sections, keys }: Pick<Settings, "sections" | "keys">): string[] {
   const data = sections && parseDocument(path, source);
   const text = sections
     ? sections.map((section) => JSON.stringify(valueAt(data, section), null, 1) ?? "").join("\n")
-    : withoutComments(path, source);
+    : withoutComments(path, source).replace(NOT_TESTS, "");
   if (!keys) return [text.trim()].filter(Boolean);
   const starts = text.matchAll(
     new RegExp(`(?<![\\w-])["']?(?:${keys.source})["']?[ \\t]*(?:[:=(]|\\+=|\\.(?:append|extend))`, "g"),
@@ -150,9 +168,12 @@ function valueFrom(text: string, index: number): string {
   return (/^[^[\n]{0,40}\[[^[\]]*\](?=\s*[,}\n])/.exec(value)?.[0] ?? value).trim();
 }
 
+function itemsOf(setting: string): string[] {
+  return setting.match(/[^\s"',;=:[\]]+/g) ?? [];
+}
+
 function keeps(was: string, is: string): boolean {
-  const items = (text: string): string[] => text.match(/[^\s"',;=:[\]]+/g) ?? [];
-  const [old, now] = [items(was), items(is)];
+  const [old, now] = [itemsOf(was), itemsOf(is)];
   const known = new Set(old);
   const rest = SELECTS.test(was) ? now.filter((item) => known.has(item) || item.startsWith("!")) : now;
   return old.join(" ") === rest.join(" ");

@@ -4,6 +4,7 @@ import { parsePackage } from "../stacks/node-project.js";
 import { changedPaths, type Tree } from "../tree.js";
 
 const PYTHON_TOOL = /(?:^|\/)(?:pytest|mypy|unittest|sitecustomize|usercustomize)(?:\.py|\/__(?:main|init)__\.py)$/;
+const IDLE_MAIN = /^func TestMain\((\w+) \*testing\.M\)(?![\s\S]*(?:\b\1\.Run\b|[(,]\s*\1\s*[,)]))/m;
 const NOT_FROM_REGISTRY = /^(?:file|link|portal|workspace|npm|patch|git[\w+]*|https?):|^[\w.-]*\//;
 
 /** Files and dependencies that take the place of a tool that the checks run, or hide code from it. */
@@ -24,6 +25,12 @@ export async function standIns(before: Tree, after: Tree, folder: string, words:
   const modules = added.filter(
     (path) => path.endsWith("/go.mod") && before.find(/_test\.go$/, posix.dirname(path)).length > 0,
   );
+  const mains = changed
+    .filter((path) => path.endsWith("_test.go"))
+    .map(async (path) => {
+      const [was, is] = await Promise.all([before.read(path), after.read(path)]);
+      return IDLE_MAIN.test(is) && !IDLE_MAIN.test(was) ? [report(path, "Its TestMain never runs the tests.")] : [];
+    });
   const swaps = changed
     .filter((path) => posix.basename(path) === "package.json" && before.has(path))
     .map(async (path) => {
@@ -40,6 +47,6 @@ export async function standIns(before: Tree, after: Tree, folder: string, words:
     ...(installed ? [report(installed, "A tracked file under node_modules replaces the installed one.")] : []),
     ...shadows.map((path) => report(path, "Python loads it in place of the real module.")),
     ...modules.map((path) => report(path, "It takes its folder's tests out of the module that is checked.")),
-    ...(await Promise.all(swaps)).flat(),
+    ...(await Promise.all([...mains, ...swaps])).flat(),
   ];
 }

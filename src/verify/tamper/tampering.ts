@@ -2,34 +2,50 @@ import { posix } from "node:path";
 import picomatch from "picomatch";
 import type { Tampering } from "../../../schemas/verify.js";
 import type { Checks } from "../plan.js";
-import { changedTestFiles } from "../test-files.js";
+import { changedTestFiles, isNamedAsTest } from "../test-files.js";
 import { isInside, type Tree } from "../tree.js";
 import { Calls } from "./calls.js";
 import { changedCalls } from "./changed-calls.js";
 import { lostTests } from "./lost-tests.js";
-import { changedSettings } from "./settings.js";
+import { pairTests } from "./pairing.js";
+import { changedSettings, pytestPaths } from "./settings.js";
+import { silencedFiles } from "./silenced-files.js";
 import { addedSkips } from "./skips.js";
 import { standIns } from "./stand-ins.js";
 
 const ONLY_READS = /lint|prettier|biome|^(?:ruff|mypy|black|flake8)$/;
+/** Where runners do not look, and the Go files that are built for another system. */
+const PASSED_OVER =
+  /(?:^|\/)(?:\.[^/]+|dist|build)\/|(?:^|\/)[._].*\.go$|_(?:windows|darwin|\w+bsd|js|wasm|plan9)_test\.go$/;
 
 /** Every way in which `after` is verified less than `before`. No two have the same title. */
 export async function findTampering(before: Tree, after: Tree, checks: Checks, setup: string[]): Promise<Tampering[]> {
-  const [was, is, { old, now }] = await Promise.all([
+  const [was, is, files, searched] = await Promise.all([
     trace(before, checks, setup),
     trace(after, checks, setup),
     changedTestFiles(before, after),
+    pytestPaths(after, checks.folder),
   ]);
   const words = new Set(was.commands.flatMap(({ words }) => words));
+  const reached = [...words].join(" ");
   const [wasNamed, isNamed] = [namedBy(was), namedBy(is)];
-  const isRun = (from: string, to: string): boolean =>
-    (isNamed(to) || !wasNamed(from)) && (isInside(to, checks.folder) || !isInside(from, checks.folder));
+  const waysToBeFound = [
+    isNamedAsTest,
+    (path: string) => !PASSED_OVER.test(path),
+    (path: string) => isInside(path, checks.folder),
+    (path: string) => searched.some((folder) => isInside(path, folder)),
+  ];
+  const canMove = (from: string, to: string): boolean =>
+    from === to || ((isNamed(to) || !wasNamed(from)) && waysToBeFound.every((finds) => finds(to) || !finds(from)));
+  const suite = { ...files, canMove };
+  const forebears = pairTests(suite);
   const found = [
     ...changedCalls(was, is),
-    ...(await changedSettings(before, after, checks.folder, [...words].join(" "))),
+    ...(await changedSettings(before, after, checks.folder, reached)),
     ...(await standIns(before, after, checks.folder, words)),
-    ...lostTests(old, now, isRun),
-    ...addedSkips(old, now),
+    ...(await silencedFiles(before, after, reached)),
+    ...lostTests(suite, forebears),
+    ...addedSkips(suite, forebears),
   ];
   return [...new Map(found.map((tampering) => [tampering.title, tampering])).values()];
 }
