@@ -5,7 +5,7 @@ import { type Account, endpointOf } from "./accounts.js";
 import { versionOf } from "./binaries.js";
 import type { AgentCall, AgentResult, ClaudeCall } from "./call.js";
 import { ClaudeTranscript, claudeInvocation } from "./claude.js";
-import { PLACEHOLDER_KEY, type Setting } from "./cli.js";
+import { type CliInput, PLACEHOLDER_KEY } from "./cli.js";
 import { CodexTranscript, codexInvocation, MAX_CODEX_PROMPT } from "./codex.js";
 import { costSinceLastAnswer } from "./cost.js";
 import type { Upstream } from "./gateway.js";
@@ -53,7 +53,7 @@ export class Agents {
     const mounts = access === "read" ? call.mounts.map(readOnly) : call.mounts;
     const result = await this.run(call, {
       vendor: "claude",
-      invocation: claudeInvocation(await settingOf(call), access),
+      invocation: claudeInvocation(await inputOf(call), access),
       transcript: new ClaudeTranscript(),
       spec: { mounts, env, registrySocket, services },
     });
@@ -69,7 +69,7 @@ export class Agents {
     }
     return this.run(call, {
       vendor: "codex",
-      invocation: codexInvocation(await settingOf(call), "/tmp"),
+      invocation: codexInvocation(await inputOf(call), "/tmp"),
       transcript: new CodexTranscript(),
       // An install script may have left skills in the usual home.
       spec: { mounts: call.mounts.map(readOnly), env: { HOME: "/var/tmp" } },
@@ -82,7 +82,7 @@ export class Agents {
   }
 }
 
-async function settingOf<T>(call: AgentCall<T>): Promise<Setting> {
+async function inputOf<T>(call: AgentCall<T>): Promise<CliInput> {
   return {
     prompt: call.prompt,
     instructions: call.instructions,

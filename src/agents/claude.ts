@@ -1,24 +1,24 @@
 import { z } from "zod";
 import { parseJson } from "../basics/parse-json.js";
-import { type Invocation, RETRIES, type Setting, type Transcript } from "./cli.js";
+import { type CliInput, type Invocation, RETRIES, type Transcript } from "./cli.js";
 
 const TOOLS = { read: "Bash,Read,Grep,Glob", write: "Bash,Read,Edit,Write,Grep,Glob" };
 
-export function claudeInvocation(setting: Setting, access: "read" | "write"): Invocation {
-  const { home, model, effort, session } = setting;
-  const images = setting.images.map(({ mediaType, data }) => ({
+export function claudeInvocation(input: CliInput, access: "read" | "write"): Invocation {
+  const { home, model, effort, session } = input;
+  const images = input.images.map(({ mediaType, data }) => ({
     type: "image",
     source: { type: "base64", media_type: mediaType, data: data.toString("base64") },
   }));
   // Claude would take a leading slash for one of its own commands.
-  const text = setting.prompt.replace(/^\s*\//, "Request:\n$&");
+  const text = input.prompt.replace(/^\s*\//, "Request:\n$&");
   return {
     args: [
       ...["-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"],
       // Without these, the repository's settings, hooks, MCP servers and skills would apply.
       ...["--setting-sources", "", "--strict-mcp-config", "--disable-slash-commands"],
       ...["--permission-mode", "dontAsk", "--tools", TOOLS[access], "--allowedTools", TOOLS[access]],
-      ...["--json-schema", JSON.stringify(setting.jsonSchema)],
+      ...["--json-schema", JSON.stringify(input.jsonSchema)],
       ...["--append-system-prompt-file", `${home}/instructions.md`],
       ...(model ? [`--model=${model}`] : []),
       ...(effort ? [`--effort=${effort}`] : []),
@@ -26,8 +26,8 @@ export function claudeInvocation(setting: Setting, access: "read" | "write"): In
     ],
     env: {
       CLAUDE_CONFIG_DIR: home,
-      ANTHROPIC_BASE_URL: setting.baseUrl,
-      ANTHROPIC_API_KEY: setting.key,
+      ANTHROPIC_BASE_URL: input.baseUrl,
+      ANTHROPIC_API_KEY: input.key,
       CLAUDE_CODE_MAX_RETRIES: String(RETRIES),
       DISABLE_AUTOUPDATER: "1",
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
@@ -38,9 +38,9 @@ export function claudeInvocation(setting: Setting, access: "read" | "write"): In
       CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
       CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
     },
-    cwd: setting.workspace,
+    cwd: input.workspace,
     stdin: `${JSON.stringify({ type: "user", message: { role: "user", content: [...images, { type: "text", text }] } })}\n`,
-    files: { "instructions.md": setting.instructions },
+    files: { "instructions.md": input.instructions },
     sessions: "projects",
   };
 }

@@ -5,8 +5,8 @@ export const PLACEHOLDER_KEY = "camus-gateway";
 /** Enough to ride out a blip without losing the work so far. Longer outages are the run's to wait for. */
 export const RETRIES = 2;
 
-/** One run of a CLI, with every path as the CLI will see it. */
-export interface Setting {
+/** What one run of a CLI is given, with every path as the CLI will see it. */
+export interface CliInput {
   prompt: string;
   instructions: string;
   jsonSchema: object;

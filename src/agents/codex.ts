@@ -1,15 +1,15 @@
 import { stringify } from "smol-toml";
 import { z } from "zod";
 import { parseJson } from "../basics/parse-json.js";
-import { type Invocation, RETRIES, type Setting, type Transcript } from "./cli.js";
+import { type CliInput, type Invocation, RETRIES, type Transcript } from "./cli.js";
 
 /** Codex refuses a longer prompt. */
 export const MAX_CODEX_PROMPT = 1_048_576;
 
 /** `emptyFolder` must lie outside any repository: no setting stops Codex from loading the skills of the one it starts in. */
-export function codexInvocation(setting: Setting, emptyFolder: string): Invocation {
-  const { home, session } = setting;
-  const images = setting.images.map(({ mediaType, data }, n) => [`${n}.${mediaType.split("/")[1]}`, data] as const);
+export function codexInvocation(input: CliInput, emptyFolder: string): Invocation {
+  const { home, session } = input;
+  const images = input.images.map(({ mediaType, data }, n) => [`${n}.${mediaType.split("/")[1]}`, data] as const);
   return {
     args: [
       ...["exec", "--json", "--strict-config", "--ignore-rules", "--skip-git-repo-check"],
@@ -19,19 +19,19 @@ export function codexInvocation(setting: Setting, emptyFolder: string): Invocati
       ...images.map(([name]) => `--image=${home}/${name}`),
       ...["--", ...(session ? [session] : []), "-"],
     ],
-    env: { CODEX_HOME: home, CODEX_API_KEY: setting.key },
+    env: { CODEX_HOME: home, CODEX_API_KEY: input.key },
     cwd: emptyFolder,
-    stdin: setting.prompt,
+    stdin: input.prompt,
     files: {
-      "config.toml": codexConfig(setting),
-      "schema.json": JSON.stringify(setting.jsonSchema),
+      "config.toml": codexConfig(input),
+      "schema.json": JSON.stringify(input.jsonSchema),
       ...Object.fromEntries(images),
     },
     sessions: "sessions",
   };
 }
 
-function codexConfig({ model, effort, instructions, workspace, baseUrl }: Setting): string {
+function codexConfig({ model, effort, instructions, workspace, baseUrl }: CliInput): string {
   const whereabouts = `The repository is at ${workspace}, not in your starting folder. Give that as the workdir of every command.`;
   return stringify({
     model: model ?? undefined,

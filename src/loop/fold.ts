@@ -5,7 +5,8 @@ import { featureControl } from "../feature/fold-controls.js";
 import { controlChange } from "./fold-controls.js";
 import { runnerChange } from "./fold-runner.js";
 import { withTipCleared, workChange } from "./fold-work.js";
-import { type Change, isOver, newRun, type Run } from "./run.js";
+import { newRun } from "./new-run.js";
+import { type Change, isOver, type Run } from "./run.js";
 import { publishedHead } from "./standing.js";
 
 /** What still matters to a run that is over: money spent, code that reached GitHub, and rulings. */

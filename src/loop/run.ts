@@ -13,7 +13,7 @@ import type {
 import type { Note, Request } from "../../schemas/request.js";
 import type { Provenance, Review } from "../../schemas/review.js";
 import type { Task } from "../../schemas/task.js";
-import { NO_USAGE, type Usage, type Vendor } from "../../schemas/usage.js";
+import type { Usage, Vendor } from "../../schemas/usage.js";
 import type { Proof, Trouble, VerifyResult } from "../../schemas/verify.js";
 
 /** One review and one verify of the same commit. */
@@ -151,68 +151,6 @@ export interface Run extends Request {
 
 /** What an event changes. */
 export type Change = Partial<Run>;
-
-export function newRun(request: Request, at: number): Run {
-  return {
-    ...request,
-    version: 1,
-    startedAt: at,
-    updatedAt: at,
-    status: "queued",
-    stop: null,
-    settledVersion: 0,
-    halt: null,
-    pauseAsked: false,
-    controls: [],
-    guidance: [],
-    clockAt: null,
-    restarts: 0,
-    outages: {},
-    timeline: [],
-    usage: { claude: NO_USAGE, codex: NO_USAGE },
-    costUsd: 0,
-    used: { tokens: 0, ms: 0 },
-    trunk: null,
-    base: null,
-    origin: null,
-    tip: null,
-    clear: null,
-    commits: [],
-    remotes: {},
-    published: null,
-    declined: null,
-    movedHead: null,
-    replays: 0,
-    retargets: 0,
-    inSync: false,
-    syncs: 0,
-    conflictsWith: null,
-    clearance: null,
-    baseline: null,
-    plan: null,
-    built: request.assignment.kind === "none",
-    draft: null,
-    makerSession: null,
-    maker: null,
-    reviewerSession: null,
-    summary: "",
-    decisions: [],
-    threadAnswers: [],
-    setAside:
-      request.kind === "plan_loop"
-        ? request.ledger.filter(({ path }) => path !== request.planPath).map(({ id }) => id)
-        : [],
-    rounds: [],
-    granted: 0,
-    refinedAt: 0,
-    proof: null,
-    carried: null,
-    blueprint: null,
-    tasks: null,
-    unlisted: [],
-    generation: 0,
-  };
-}
 
 /** A run whose commits are known. */
 export type PreparedRun = Run & { trunk: string; base: Point; origin: string; tip: Point; clear: string };

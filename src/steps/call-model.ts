@@ -21,8 +21,8 @@ export async function callModel<T>(
 ): Promise<Reply<T>> {
   const { run, store, signal } = context;
   const health = new VendorHealth(store.redis, vendor);
-  const meter = new Meter(context, vendor);
-  const [down, before] = await Promise.all([health.current(), meter.allowance()]);
+  const spending = new Spending(context, vendor);
+  const [down, before] = await Promise.all([health.current(), spending.allowance()]);
   if (before.tokens <= 0) throw new Setback({ stop: before.stop });
   if (down) throw new Setback({ outage: down });
 
@@ -30,23 +30,23 @@ export async function callModel<T>(
   try {
     result = await call({
       async tokensLeft() {
-        const { tokens } = await meter.allowance();
+        const { tokens } = await spending.allowance();
         // A runner that has lost the run buys nothing more for it.
         await store.journal.check(context.lease);
         return tokens;
       },
-      onUsage: (usage) => meter.add(usage),
-      onActivity: (line) => meter.inBackground(store.activity.set(run.id, line)),
+      onUsage: (usage) => spending.add(usage),
+      onActivity: (line) => spending.inBackground(store.activity.set(run.id, line)),
       timeoutMs: Math.max(1, msLeft(run, Date.now())),
       signal,
     });
   } finally {
     // Or it would be shown as the next agent's.
-    void meter.inBackground(store.activity.clear(run.id));
-    await meter.record(result?.kind === "answered" ? result.costUsd : null);
+    void spending.inBackground(store.activity.clear(run.id));
+    await spending.record(result?.kind === "answered" ? result.costUsd : null);
   }
 
-  if (result.kind === "budget") throw new Setback({ stop: (await meter.allowance()).stop });
+  if (result.kind === "budget") throw new Setback({ stop: (await spending.allowance()).stop });
   if (result.kind === "timed_out") throw new Setback({ stop: outOfTime(run) });
   if (result.kind === "outage") throw new Setback({ outage: await health.failed(run.id, result) });
   await health.worked();
@@ -63,7 +63,7 @@ export function provenanceOf<T>(
 }
 
 /** Counts one call's tokens towards the run and the day while it is under way. */
-class Meter {
+class Spending {
   readonly #day: DayMeter;
   #unrecorded = NO_USAGE;
   #recordedAt = Date.now();

@@ -1,0 +1,66 @@
+// A run's state before anything has happened to it.
+import type { Request } from "../../schemas/request.js";
+import { NO_USAGE } from "../../schemas/usage.js";
+import type { Run } from "./run.js";
+
+export function newRun(request: Request, at: number): Run {
+  return {
+    ...request,
+    version: 1,
+    startedAt: at,
+    updatedAt: at,
+    status: "queued",
+    stop: null,
+    settledVersion: 0,
+    halt: null,
+    pauseAsked: false,
+    controls: [],
+    guidance: [],
+    clockAt: null,
+    restarts: 0,
+    outages: {},
+    timeline: [],
+    usage: { claude: NO_USAGE, codex: NO_USAGE },
+    costUsd: 0,
+    used: { tokens: 0, ms: 0 },
+    trunk: null,
+    base: null,
+    origin: null,
+    tip: null,
+    clear: null,
+    commits: [],
+    remotes: {},
+    published: null,
+    declined: null,
+    movedHead: null,
+    replays: 0,
+    retargets: 0,
+    inSync: false,
+    syncs: 0,
+    conflictsWith: null,
+    clearance: null,
+    baseline: null,
+    plan: null,
+    built: request.assignment.kind === "none",
+    draft: null,
+    makerSession: null,
+    maker: null,
+    reviewerSession: null,
+    summary: "",
+    decisions: [],
+    threadAnswers: [],
+    setAside:
+      request.kind === "plan_loop"
+        ? request.ledger.filter(({ path }) => path !== request.planPath).map(({ id }) => id)
+        : [],
+    rounds: [],
+    granted: 0,
+    refinedAt: 0,
+    proof: null,
+    carried: null,
+    blueprint: null,
+    tasks: null,
+    unlisted: [],
+    generation: 0,
+  };
+}
