@@ -86,25 +86,6 @@ export class Mirror {
     return code === 0;
   }
 
-  /** The commits of `to` that `from` lacks, oldest first. */
-  async commitsBetween(from: string, to: string): Promise<Commit[]> {
-    const range = `${revision(from)}..${revision(to)}`;
-    const log = await this.git.records([
-      "log",
-      "-z",
-      "--reverse",
-      "--topo-order",
-      "--format=%H %T %P%n%B",
-      range,
-      "--",
-    ]);
-    return log.map(readable).map((record) => {
-      const headerEnd = record.indexOf("\n");
-      const [sha = "", tree = "", ...parents] = record.slice(0, headerEnd).trim().split(" ");
-      return { sha, tree, parents, message: record.slice(headerEnd + 1).trimEnd() };
-    });
-  }
-
   /** A file's bytes, or a symlink's target. Null for anything else at that path, or nothing. */
   async readFile(commit: string, path: string): Promise<Buffer | null> {
     const inside = path.replace(/^(\.\/)+/, "");

@@ -28,10 +28,9 @@ describe("reading", () => {
     expect([await mirror.has(left), await mirror.has(UNKNOWN)]).toEqual([true, false]);
     expect([await mirror.mergeBase(left, right), await mirror.mergeBase(left, orphan)]).toEqual([root, null]);
     expect([await mirror.isAncestor(root, left), await mirror.isAncestor(left, right)]).toEqual([true, false]);
-    expect(await mirror.commitsBetween(root, child)).toEqual([
-      { sha: left, tree, parents: [root], message: "Change" },
-      { sha: child, tree, parents: [left], message: "# é\n\nBody" },
-    ]);
+    expect(await mirror.git.line(["log", "-1", "--format=%T %P %B", child])).toBe(`${tree} ${left} # é
+
+Body`);
     await expect(mirror.isAncestor(UNKNOWN, left)).rejects.toThrow(UNKNOWN);
     await expect(mirror.treeOf("--output=x")).rejects.toThrow("not a git revision");
   });
