@@ -1,6 +1,6 @@
 // Serves the set-up pages until the settings are whole.
 import type { Logger } from "pino";
-import type { Vendor } from "../schemas/usage.js";
+import { Vendor } from "../schemas/usage.js";
 import { checkKey } from "../src/agents/accounts.js";
 import { type Secrets, storeSecrets } from "../src/store/secrets.js";
 import { guardedPages } from "../src/web/pages.js";
@@ -20,7 +20,7 @@ interface Serving {
 export function setUp(given: Settings, { server, token, log, runner, live }: Serving): Promise<Settings> {
   return new Promise((finish) => {
     let settings = given;
-    const vendors: Vendor[] = runner ? ["claude", "codex"] : [];
+    const vendors = runner ? Vendor.options : [];
     const save = async (secrets: Secrets): Promise<void> => {
       storeSecrets(settings.dataDir, secrets);
       settings = readSettings(settings.env);

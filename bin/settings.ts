@@ -7,6 +7,7 @@ import { z } from "zod";
 import type { Vendor } from "../schemas/usage.js";
 import type { Account } from "../src/agents/accounts.js";
 import type { AppCredentials } from "../src/github/app.js";
+import type { Ceilings } from "../src/loop/budget.js";
 import { readSecrets, type Secrets } from "../src/store/secrets.js";
 
 const Text = z.string().optional();
@@ -96,7 +97,7 @@ export function accountOf(settings: Settings, vendor: Vendor): Account {
   return { key: settings[KEY_VARIABLES[vendor]] ?? "", baseUrl };
 }
 
-export function ceilingsOf(settings: Settings): { runTokens: number; dayTokens: number } {
+export function ceilingsOf(settings: Settings): Ceilings {
   return { runTokens: settings.CAMUS_MAX_RUN_TOKENS ?? Infinity, dayTokens: settings.CAMUS_MAX_DAY_TOKENS ?? Infinity };
 }
 

@@ -31,3 +31,9 @@ export function addUsage(a: Usage, b: Usage): Usage {
 export function weigh(usage: Usage): number {
   return usage.input + usage.output + usage.cacheWrite + Math.ceil(usage.cacheRead / 10);
 }
+
+/** Every token, at full weight. */
+export function totalTokens(...usages: Usage[]): number {
+  const { input, output, cacheRead, cacheWrite } = usages.reduce(addUsage, NO_USAGE);
+  return input + output + cacheRead + cacheWrite;
+}

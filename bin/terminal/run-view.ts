@@ -1,10 +1,11 @@
 // Runs, as the terminal shows them.
 import prettyMs from "pretty-ms";
 import type { Summary } from "../../schemas/summary.js";
+import { totalTokens } from "../../schemas/usage.js";
 import { doubtsOf, isActive, isOver, type Run, unusedGuidance } from "../../src/loop/run.js";
 import { summarise } from "../../src/loop/summary.js";
 import { advice } from "../../src/report/advice.js";
-import { reviewWords, tokensLine, totalTokens, verifyWords } from "../../src/report/evidence.js";
+import { reviewWords, tokensLine, verifyWords } from "../../src/report/evidence.js";
 import { headline } from "../../src/report/headline.js";
 import { compact } from "../../src/report/markup.js";
 import type { Store } from "../../src/store/store.js";
@@ -100,7 +101,7 @@ function taskTable(run: Run, summaries: Summary[]): string {
 }
 
 function tokensOf({ usage }: Summary): string {
-  return compact(totalTokens(usage.claude) + totalTokens(usage.codex));
+  return compact(totalTokens(usage.claude, usage.codex));
 }
 
 function ago(time: number): string {

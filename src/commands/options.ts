@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Options } from "../../schemas/command.js";
+import { Options } from "../../schemas/command.js";
 import { asTyped, ModelName, Policy, Rounds, Scope } from "../../schemas/config.js";
 import { Effort } from "../../schemas/usage.js";
 import { clip, code } from "../report/safe-text.js";
@@ -26,6 +26,7 @@ interface Rule {
   read: (value: string) => Settings[keyof Settings];
 }
 
+const NO_VALUE = "no value";
 const PATH = "a path inside the repository";
 const RULES = new Map<string, Rule>([
   ["rounds", { key: "rounds", expects: "a whole number from 1 to 10", read: readRounds }],
@@ -43,7 +44,8 @@ const RULES = new Map<string, Rule>([
   ["clear", flag("clear")],
 ]);
 
-export const RUN_OPTIONS = "rounds policy model skip-plan reviewer-model effort scope verify path".split(" ");
+/** The names of those that a run keeps. */
+export const RUN_OPTIONS = [...RULES].filter(([, { key }]) => key in Options.shape).map(([name]) => name);
 
 /** Checks the options of `command`. A string is the message that names the bad one. */
 export function readOptions(typed: TypedOption[], allowed: string[], command: string): Settings | string {
@@ -67,7 +69,7 @@ export function readOptions(typed: TypedOption[], allowed: string[], command: st
 }
 
 export function isFlag(name: string): boolean {
-  return RULES.get(name)?.expects === "no value";
+  return RULES.get(name)?.expects === NO_VALUE;
 }
 
 function suggestion(name: string, allowed: string[]): string {
@@ -77,7 +79,7 @@ function suggestion(name: string, allowed: string[]): string {
 }
 
 function flag(key: keyof Settings): Rule {
-  return { key, expects: "no value", read: (value) => (value === "" ? true : undefined) };
+  return { key, expects: NO_VALUE, read: (value) => (value === "" ? true : undefined) };
 }
 
 function choice(key: keyof Settings, values: typeof Policy | typeof Effort | typeof Scope): Rule {

@@ -9,10 +9,15 @@ export interface CommandLine {
   below: string;
 }
 
+/** A word after a slash that may be a command or a slip for one, at the start of a line. */
 const SLASH_LINE = /^(?:[^\S\r\n]|[\u200B-\u200F])*\/(c[a-z]{3,5}(?:[-_][\w-]+)?|camus[a-z]+)[:,.!]?(?!\S)/gim;
+/** What `quotedParts` says of a character. */
+const QUOTE = 1;
+const CODE = 2;
 const HTML_QUOTE = /<(\/?)(?:pre|code|blockquote)\b/gi;
 /** Where a mail program starts to repeat the message that is being answered. */
 const FORWARDED_MAIL = /^(?:-{2,20} ?Original Message ?-{2,20}|(?:_{10,80}\n{1,2})?From: .*\n(?:Sent|Date): )/gim;
+/** What a mail program adds under an answer: "On … wrote:" in any language, a signature, or GitHub's own footer. */
 const MAIL_TAIL = new RegExp(
   [
     /On (?=.{0,80}\d).{1,200}(?:\n.{0,200})?wrote:\s*?$/,
@@ -57,9 +62,6 @@ export function commandLines(body: string, isOurs: (name: string) => boolean): C
   });
 }
 
-const QUOTE = 1;
-const CODE = 2;
-
 /** For each character: 0 if it is the writer's own, else `QUOTE` or `CODE`. HTML quotes count as code. */
 function quotedParts(text: string): Uint8Array | null {
   const tree = parseMarkdown(text);
@@ -73,8 +75,10 @@ function quotedParts(text: string): Uint8Array | null {
     if (node.type === "code" || node.type === "inlineCode") kinds.fill(CODE, start, end);
     if (node.type !== "html") continue;
     for (const tag of text.slice(start, end).matchAll(HTML_QUOTE)) {
-      if (!tag[1] && depth++ === 0) openedAt = start + tag.index;
-      if (tag[1] && depth > 0 && --depth === 0) kinds.fill(CODE, openedAt, start + tag.index);
+      const closes = tag[1] === "/";
+      if (!closes && depth === 0) openedAt = start + tag.index;
+      if (closes && depth === 1) kinds.fill(CODE, openedAt, start + tag.index);
+      depth = Math.max(0, depth + (closes ? -1 : 1));
     }
   }
   return depth > 0 ? kinds.fill(CODE, openedAt) : kinds;

@@ -10,6 +10,7 @@ import { readComments, readIssue, type Said } from "../github/issues.js";
 import type { Pull } from "../github/pulls.js";
 import { readDiscussions } from "../github/review-threads.js";
 import { type Run, rootId } from "../loop/run.js";
+import { figure } from "../report/markup.js";
 import { type Desk, Refusal } from "./desk.js";
 
 const MAX_BRIEF_CHARS = 400_000;
@@ -133,7 +134,7 @@ async function download(desk: Desk, texts: { images: string[] }[], html: string)
 function withinLimit(briefing: Briefing): Briefing {
   if (JSON.stringify(briefing.brief).length <= MAX_BRIEF_CHARS) return briefing;
   throw Refusal.because(
-    `The description and the maintainers' comments come to more than ${MAX_BRIEF_CHARS.toLocaleString("en-US")} characters.`,
+    `The description and the maintainers' comments come to more than ${figure(MAX_BRIEF_CHARS)} characters.`,
     "Put what is wanted in a new issue.",
   );
 }

@@ -1,10 +1,9 @@
 import type { Summary } from "../../schemas/summary.js";
-import { addUsage, NO_USAGE, type Usage, type Vendor, weigh } from "../../schemas/usage.js";
+import { addUsage, NO_USAGE, totalTokens, type Usage, type Vendor, weigh } from "../../schemas/usage.js";
 import { everyTask, isFinished } from "../feature/fold.js";
 import { isActive, type Run, type TaskState } from "../loop/run.js";
 import { summarise } from "../loop/summary.js";
 import { reasonWords } from "./advice.js";
-import { totalTokens } from "./evidence.js";
 import { atMost, compact, count, listed, table } from "./markup.js";
 import { code, inline } from "./safe-text.js";
 
@@ -66,7 +65,7 @@ export function tally({ tasks, unlisted }: Run): string {
 }
 
 /** How a feature that waits for its tasks is set going again. A cancelled task's stop has its own remedy. */
-export function wayOn({ status, tasks }: Run): string {
+export function howToGoOn({ status, tasks }: Run): string {
   const asks = tasks?.some((state) => state.stop !== null || state.status === "needs_answer");
   const isPaused = status === "paused" || tasks?.some((state) => state.status === "paused");
   return [

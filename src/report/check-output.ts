@@ -33,11 +33,11 @@ const MAX_FINDINGS = 50;
 
 /** For a check that has no result to show. */
 export function stateSummary(run: Run): string {
-  return blocks(`${headline(run)}.`, wayOn(run, null));
+  return blocks(`${headline(run)}.`, whatNext(run, null));
 }
 
 export function reviewSummary(run: Run, round: Round): string {
-  if (!isJudged(run, round)) return blocks("This commit has no verdict yet.", wayOn(run, round));
+  if (!isJudged(run, round)) return blocks("This commit has no verdict yet.", whatNext(run, round));
   const override = overrideOf(run, round);
   const findings = findingsOf(run, round);
   const open = reviewerBlockers(run, round);
@@ -48,7 +48,7 @@ export function reviewSummary(run: Run, round: Round): string {
     ...ranked(0, override ? `${person(override.by)} overrode this review: ${inline(override.reason, 1_000)}` : ""),
     ...ranked(0, bullets(carried), prose(round.review?.reply.overall_explanation ?? "", 3_000)),
     ...inFull(run, open),
-    ...ranked(0, open.length > 0 ? wayOn(run, round) : "", coverage(round)),
+    ...ranked(0, open.length > 0 ? whatNext(run, round) : "", coverage(round)),
     ...ranked(3, waivers(findings)),
     ...ranked(4, nits(run, findings)),
   ];
@@ -57,7 +57,7 @@ export function reviewSummary(run: Run, round: Round): string {
 
 export function verifySummary(run: Run, round: Round): string {
   const { verify } = round;
-  if (!verify) return blocks("The checks have no result for this commit yet.", wayOn(run, round));
+  if (!verify) return blocks("The checks have no result for this commit yet.", whatNext(run, round));
   const weakened = round.guarded ? guardBlockers(run, round) : [];
   const isTold = run.stop?.reason === "verify_inconclusive";
   const parts = [
@@ -65,7 +65,7 @@ export function verifySummary(run: Run, round: Round): string {
     ...ranked(1, checksTable(round), verify.kind === "inconclusive" && !isTold ? troubleText(verify) : ""),
     ...inFull(run, weakened),
     ...ranked(3, waivers(findingsOf(run, round).filter(({ source }) => source === "guard")), ...failureLogs(round)),
-    ...ranked(0, verify.kind === "green" && weakened.length === 0 ? "" : wayOn(run, round)),
+    ...ranked(0, verify.kind === "green" && weakened.length === 0 ? "" : whatNext(run, round)),
   ];
   return fit(parts, MAX_BODY);
 }
@@ -109,7 +109,7 @@ function inFull(run: Run, findings: Finding[]): Part[] {
 }
 
 /** The gate posts no comment, so its check has to say what to do. */
-function wayOn(run: Run, round: Round | null): string {
+function whatNext(run: Run, round: Round | null): string {
   if (round !== currentRound(run) || !isWaiting(run.status)) return "";
   const { stop } = run;
   const counsel = stop && (stop.trouble ? troubleText(stop.trouble) : advice(run, stop));

@@ -1,7 +1,7 @@
 // What the rounds showed, on both axes, and what they cost.
 import type { Finding } from "../../schemas/finding.js";
 import type { Summary } from "../../schemas/summary.js";
-import type { Usage } from "../../schemas/usage.js";
+import { totalTokens } from "../../schemas/usage.js";
 import type { CheckResult } from "../../schemas/verify.js";
 import { MODES, verifies } from "../loop/modes.js";
 import { currentRound, isActive, type Round, type Run } from "../loop/run.js";
@@ -151,18 +151,13 @@ export function proofLine({ proof }: Run): string {
 
 /** The two meters, added up over some runs. */
 export function tokensLine(runs: Pick<Summary, "usage" | "costUsd">[]): string {
-  const sum = (of: (run: (typeof runs)[number]) => number): number => runs.reduce((total, run) => total + of(run), 0);
-  const claude = sum(({ usage }) => totalTokens(usage.claude));
-  const codex = sum(({ usage }) => totalTokens(usage.codex));
-  const cost = sum(({ costUsd }) => costUsd);
+  const claude = totalTokens(...runs.map(({ usage }) => usage.claude));
+  const codex = totalTokens(...runs.map(({ usage }) => usage.codex));
+  const cost = runs.reduce((sum, { costUsd }) => sum + costUsd, 0);
   const estimate = cost > 0 ? ` (an estimated $${cost.toFixed(2)})` : "";
   return [claude && `Claude ${compact(claude)} tokens${estimate}`, codex && `Codex ${compact(codex)} tokens`]
     .filter(Boolean)
     .join(" · ");
-}
-
-export function totalTokens({ input, output, cacheRead, cacheWrite }: Usage): number {
-  return input + output + cacheRead + cacheWrite;
 }
 
 export function isUnderWay(run: Run, round: Round): boolean {

@@ -47,7 +47,11 @@ export function quoted(text: string): string {
 }
 
 export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString("en-US")} ${noun}${amount === 1 ? "" : "s"}`;
+  return `${figure(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+export function figure(amount: number): string {
+  return amount.toLocaleString("en-US");
 }
 
 export function compact(amount: number): string {

@@ -4,7 +4,7 @@ import { waitsOnTasks } from "../loop/controls.js";
 import { currentRound, isActive, isWaiting, pendingNotes, type Run } from "../loop/run.js";
 import { remoteOf } from "../loop/standing.js";
 import { controlsTable } from "./advice.js";
-import { board, wayOn } from "./board.js";
+import { board, howToGoOn } from "./board.js";
 import { checksTable, coverage, proofLine, roundsTable, tokensLine } from "./evidence.js";
 import { findingsTable, nits } from "./findings.js";
 import { fit } from "./fit.js";
@@ -83,7 +83,7 @@ function remarks(run: Run): string[] {
     ended?.why ? inline(ended.why, 500) : "",
     ended?.by ? `Cancelled by ${person(ended.by)}.` : "",
     notes > 0 && isActive(run.status) ? `${count(notes, "note")} will go to Claude's next step.` : "",
-    waits && waitsOnTasks(run) ? wayOn(run) : "",
+    waits && waitsOnTasks(run) ? howToGoOn(run) : "",
     waits && !waitsOnTasks(run) ? folded("What you can do", controlsTable(run)) : "",
   ].filter(Boolean);
 }

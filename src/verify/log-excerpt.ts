@@ -30,6 +30,7 @@ export function logExcerpt(output: string): string {
   if (lines.join("").trim() === "") return whole.slice(-TAIL_LENGTH).replace(/^\p{Cs}/u, "");
   const kept = new Set<number>();
   let length = 0;
+  /** False once the line would pass the limit. */
   const keep = (index: number, limit: number): boolean => {
     const line = lines[index];
     if (line === undefined || kept.has(index)) return true;
@@ -40,7 +41,7 @@ export function logExcerpt(output: string): string {
     return true;
   };
   const keepTail = (limit: number): void => {
-    for (let index = lines.length - 1; index >= 0 && keep(index, limit); index--);
+    for (let index = lines.length - 1; index >= 0; index--) if (!keep(index, limit)) return;
   };
 
   keepTail(TAIL_LENGTH);
@@ -48,7 +49,7 @@ export function logExcerpt(output: string): string {
     for (const [index, line] of lines.entries()) {
       if (length > EXCERPT_LENGTH - LINE_LENGTH) break;
       if (!sign.test(line.replace(MEMBER_PREFIX, ""))) continue;
-      for (let near = index - LINES_BEFORE; near <= index + LINES_AFTER && keep(near, EXCERPT_LENGTH); near++);
+      for (let near = index - LINES_BEFORE; near <= index + LINES_AFTER; near++) if (!keep(near, EXCERPT_LENGTH)) break;
     }
   }
   keepTail(EXCERPT_LENGTH);

@@ -46,7 +46,10 @@ export function parseMakefile(text: string): Makefile {
     if (content === "" || content.startsWith("#")) continue;
     if (defining && content === "endef") defining = false;
     else if (isRecipe || defining) {
-      for (const entry of open) entry.recipe.splice(replaces ? 0 : entry.recipe.length, Infinity, guarded);
+      for (const entry of open) {
+        if (replaces) entry.recipe = [];
+        entry.recipe.push(guarded);
+      }
       replaces = false;
     } else if (/^ifn?(?:eq|def)\b/.test(content)) conditions.push(guarded.slice(-200));
     else if (/^else\b/.test(content)) conditions.push(`${conditions.pop()} ${content}`.slice(-200));

@@ -14,7 +14,10 @@ export class Tree {
   /** A tree that differs in these files; null deletes one. Searches carry over, so that none reads every path again. */
   changed(id: string, changes: ReadonlyMap<string, string | null>): Tree {
     const blobs = new Map(this.blobs);
-    for (const [path, blob] of changes) blob === null ? blobs.delete(path) : blobs.set(path, blob);
+    for (const [path, blob] of changes) {
+      if (blob === null) blobs.delete(path);
+      else blobs.set(path, blob);
+    }
     const tree = new Tree(id, blobs, this.readBlob);
     for (const { pattern, found } of this.searches.values()) {
       const candidates = [...new Set([...found, ...changes.keys()])].filter((path) => blobs.has(path));

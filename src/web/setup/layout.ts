@@ -2,9 +2,8 @@
 import { readFile } from "node:fs/promises";
 import { Hono } from "hono";
 import { html } from "hono/html";
+import type { Html } from "../studio/views/text.js";
 import type { Fields } from "./answers.js";
-
-export type Html = ReturnType<typeof html>;
 
 export interface Form {
   values: Fields;

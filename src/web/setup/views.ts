@@ -1,8 +1,9 @@
 import { html } from "hono/html";
 import type { Vendor } from "../../../schemas/usage.js";
 import { type Manifest, webUrlOf } from "../../github/manifest.js";
+import type { Html } from "../studio/views/text.js";
 import type { Registration, Settled } from "./answers.js";
-import { type Form, field, type Html, page } from "./layout.js";
+import { type Form, field, page } from "./layout.js";
 
 const FIELDS = {
   organisation: { label: "Organisation", hint: "Leave it empty for your personal account.", example: "acme" },

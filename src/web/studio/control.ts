@@ -4,6 +4,7 @@ import { normalizeLines } from "../../commands/markdown.js";
 import { applyControl } from "../../intake/control.js";
 import { Desk, type IntakeParts } from "../../intake/desk.js";
 import type { Run } from "../../loop/run.js";
+import { figure } from "../../report/markup.js";
 import { successorOf } from "./dossier.js";
 import { ACTOR, type Form, MAX_TEXT, sourceOf, whyRefused } from "./forms.js";
 
@@ -32,7 +33,7 @@ export async function submitControl(parts: IntakeParts, run: Run, form: Form): P
 function controlOf(form: Form): Control | string {
   const { control: name, finding = "" } = form;
   const text = normalizeLines(form.text ?? "");
-  if (text.length > MAX_TEXT) return `The text is longer than ${MAX_TEXT.toLocaleString("en-US")} characters.`;
+  if (text.length > MAX_TEXT) return `The text is longer than ${figure(MAX_TEXT)} characters.`;
   switch (name) {
     case "answer":
     case "steer":

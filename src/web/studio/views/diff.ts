@@ -2,12 +2,12 @@ import { parsePatch, type StructuredPatchHunk } from "diff";
 import { html } from "hono/html";
 import type { Finding } from "../../../../schemas/finding.js";
 import type { Round, Run } from "../../../loop/run.js";
-import { count } from "../../../report/markup.js";
+import { count, figure } from "../../../report/markup.js";
 import type { KeptDiff, KeptFile } from "../../../store/diffs.js";
 import { badge, empty, page, tab } from "./layout.js";
 import { commitOf } from "./rounds.js";
 import { runHeading, titleOf } from "./run-frame.js";
-import { figure, type Html, plain, words } from "./text.js";
+import { type Html, plain, words } from "./text.js";
 
 export function diffPage(run: Run, round: Round | null, diff: KeptDiff | null): Html {
   const tabs = run.rounds.map((one) => tab(`?round=${one.number}`, `Round ${one.number}`, one === round));

@@ -1,12 +1,12 @@
 import { html } from "hono/html";
 import type { Summary } from "../../../../schemas/summary.js";
+import { totalTokens } from "../../../../schemas/usage.js";
 import { isOver, isWaiting } from "../../../loop/run.js";
-import { totalTokens } from "../../../report/evidence.js";
-import { compact, count } from "../../../report/markup.js";
+import { compact, count, figure } from "../../../report/markup.js";
 import { type Filter, GROUPS, type Group, type Listing, type Row } from "../listing.js";
 import { KINDS, REASONS } from "./labels.js";
 import { empty, hidden, options, page, statusBadge, tab } from "./layout.js";
-import { ago, figure, type Html, words } from "./text.js";
+import { ago, type Html, words } from "./text.js";
 
 const GROUP_NAMES: Record<Group, string> = { waiting: "Waiting for you", working: "Working", ended: "Ended" };
 const MAX_TASKS = 6;
@@ -59,10 +59,7 @@ function groups({ rows }: Listing): Html | Html[] {
 }
 
 function row({ run, tasks }: Row): Html {
-  const tokens = [run, ...tasks].reduce(
-    (sum, { usage }) => sum + totalTokens(usage.claude) + totalTokens(usage.codex),
-    0,
-  );
+  const tokens = totalTokens(...[run, ...tasks].flatMap(({ usage }) => [usage.claude, usage.codex]));
   return html`<li id="run-${run.id}">
     <a class="run" href="/runs/${run.id}">
       <span class="title">${words(run.title || "Untitled")}</span>

@@ -1,9 +1,9 @@
 import { html } from "hono/html";
-import { compact, count } from "../../../report/markup.js";
+import { compact, count, figure } from "../../../report/markup.js";
 import type { Retro, Spread, Tally } from "../../../report/retro.js";
 import { REASONS, STATUSES } from "./labels.js";
 import { card, empty, options, page } from "./layout.js";
-import { duration, figure, type Html, percent, words } from "./text.js";
+import { duration, type Html, percent, words } from "./text.js";
 
 export function retroPage(retro: Retro, repos: string[], repo: string): Html {
   const choices = options([["", "All repositories"], ...repos.map((name) => [name])], repo);

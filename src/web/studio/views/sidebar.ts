@@ -1,15 +1,14 @@
 // Beside a run: the two token meters, its settings, and what people told it.
 import { html } from "hono/html";
 import type { Control } from "../../../../schemas/command.js";
-import { addUsage, type Usage, type Vendor, weigh } from "../../../../schemas/usage.js";
+import { addUsage, totalTokens, type Usage, type Vendor, weigh } from "../../../../schemas/usage.js";
 import type { ControlName } from "../../../loop/controls.js";
 import { currentRound, type Run } from "../../../loop/run.js";
-import { totalTokens } from "../../../report/evidence.js";
-import { compact } from "../../../report/markup.js";
+import { compact, figure } from "../../../report/markup.js";
 import type { Dossier } from "../dossier.js";
 import { WORKERS } from "./labels.js";
 import { card } from "./layout.js";
-import { ago, figure, type Html, percent, plain, prose } from "./text.js";
+import { ago, type Html, percent, plain, prose } from "./text.js";
 
 const DEEDS: Record<ControlName, string> = {
   answer: "answered",

@@ -39,10 +39,6 @@ export function ago(at: number): Html {
   return html`<time datetime="${date.toISOString()}" title="${date.toUTCString()}">${since}</time>`;
 }
 
-export function figure(amount: number): string {
-  return amount.toLocaleString("en-US");
-}
-
 /** For the attributes of a drawing, since the page allows no inline style. */
 export function percent(part: number, whole: number): string {
   return `${(whole > 0 ? Math.min(100, (100 * part) / whole) : 0).toFixed(2)}%`;
