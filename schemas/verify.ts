@@ -20,6 +20,10 @@ export const CheckResult = z.object({
 });
 export type CheckResult = z.infer<typeof CheckResult>;
 
+export function hasPassed({ outcome }: CheckResult): boolean {
+  return outcome === "passed" || outcome === "flaky";
+}
+
 const checks = z.array(CheckResult);
 
 export const VerifyResult = z.discriminatedUnion("kind", [
@@ -28,6 +32,13 @@ export const VerifyResult = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("inconclusive"), checks, ...Trouble.shape }),
 ]);
 export type VerifyResult = z.infer<typeof VerifyResult>;
+
+/** Whether every check that does not pass in `result` does not pass on the base either. */
+export function failsOnlyAsOn(base: VerifyResult, result: VerifyResult): boolean {
+  const failing = ({ checks }: VerifyResult): string[] =>
+    checks.filter((check) => !hasPassed(check)).map(({ command }) => command);
+  return failing(result).every((command) => failing(base).includes(command));
+}
 
 /** A way in which a change weakens what verifies it. */
 export const Tampering = z.object({ path: z.string(), line: z.int(), title: z.string(), body: z.string() });

@@ -1,5 +1,5 @@
 // What the maker is told in each turn, after that turn's own prompt file.
-import type { CheckResult } from "../../schemas/verify.js";
+import { type CheckResult, hasPassed } from "../../schemas/verify.js";
 import { readyTasks } from "../feature/agenda.js";
 import { currentRound, type Run, unusedGuidance } from "../loop/run.js";
 import { blockers, failsAsOnBase, verifyState } from "../loop/standing.js";
@@ -48,7 +48,7 @@ export function obstacles(run: Run): string {
   if (!round?.verify || verifyState(run, round) !== "red") return paragraphs(...findings);
   return paragraphs(
     ...findings,
-    ...round.verify.checks.filter(({ outcome }) => outcome !== "passed" && outcome !== "flaky").map(failure),
+    ...round.verify.checks.filter((check) => !hasPassed(check)).map(failure),
     round.verify.kind === "inconclusive" &&
       tag("check", round.verify.cause, { about: "the checks pass on the base, and cannot finish with this change" }),
     failsAsOnBase(run, round) && "These checks fail on the base commit too. They must pass all the same.",

@@ -2,6 +2,7 @@
 import type { Commit } from "../../schemas/events.js";
 import type { Finding } from "../../schemas/finding.js";
 import type { Override } from "../../schemas/request.js";
+import { failsOnlyAsOn } from "../../schemas/verify.js";
 import { verifies } from "./modes.js";
 import { currentRound, mildestBlocking, type PreparedRun, type Round, type Run } from "./run.js";
 
@@ -49,9 +50,7 @@ export function verifyPasses(run: Run, round: Round): boolean {
 /** Whether every check that fails in this round fails on the base too. */
 export function failsAsOnBase(run: Run, round: Round): boolean {
   if (run.baseline?.result.kind !== "red" || round.verify?.kind !== "red") return false;
-  const failing = ({ outcome }: { outcome: string }): boolean => outcome !== "passed" && outcome !== "flaky";
-  const onBase = new Set(run.baseline.result.checks.filter(failing).map((check) => check.command));
-  return round.verify.checks.filter(failing).every((check) => onBase.has(check.command));
+  return failsOnlyAsOn(run.baseline.result, round.verify);
 }
 
 /** Whether the tip was reviewed, and is kept off GitHub because of a P0. */

@@ -2,7 +2,7 @@
 import type { Finding } from "../../schemas/finding.js";
 import type { Summary } from "../../schemas/summary.js";
 import { totalTokens } from "../../schemas/usage.js";
-import type { CheckResult } from "../../schemas/verify.js";
+import { type CheckResult, hasPassed } from "../../schemas/verify.js";
 import { MODES, verifies } from "../loop/modes.js";
 import { currentRound, isActive, type Round, type Run } from "../loop/run.js";
 import {
@@ -172,10 +172,6 @@ function reviewCell(run: Run, round: Round): string {
 function verifyCell(run: Run, round: Round): string {
   const icon = { off: "", unknown: "", inconclusive: "⚠️ ", green: "⚠️ ", red: "❌ " }[verifyState(run, round)];
   return (verifyPasses(run, round) ? "✅ " : icon) + verifyWords(run, round);
-}
-
-function hasPassed({ outcome }: CheckResult): boolean {
-  return outcome === "passed" || outcome === "flaky";
 }
 
 function commandOf({ command }: CheckResult): string {

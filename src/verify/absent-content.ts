@@ -1,5 +1,5 @@
 // A checkout holds neither submodules nor Git LFS content, so a check that needs them says nothing about the change.
-import type { CheckResult, VerifyResult } from "../../schemas/verify.js";
+import { failsOnlyAsOn, type VerifyResult } from "../../schemas/verify.js";
 import type { Tree } from "./tree.js";
 
 const ATTRIBUTES = /(?:^|\/)\.gitattributes$/;
@@ -17,9 +17,7 @@ export async function absentContent(tree: Tree): Promise<string> {
 
 /** A red result, unless everything that fails in it also fails on the base, where the same content is absent. */
 export function unlessAbsent(result: VerifyResult, base: VerifyResult, absent: string): VerifyResult {
-  const failing = ({ outcome }: CheckResult): boolean => outcome !== "passed" && outcome !== "flaky";
-  const onBase = new Set(base.checks.filter(failing).map(({ command }) => command));
-  if (!result.checks.filter(failing).every(({ command }) => onBase.has(command))) return result;
+  if (!failsOnlyAsOn(base, result)) return result;
   return {
     kind: "inconclusive",
     checks: result.checks,

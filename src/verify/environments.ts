@@ -12,7 +12,6 @@ import { type Recipe, readRecipe } from "./recipe.js";
 import { Shell } from "./shell.js";
 import type { Tool } from "./stacks/stack.js";
 import { missingTool, type Reading, wrongVersion } from "./tools.js";
-import { upwards } from "./tree.js";
 import type { Trees } from "./trees.js";
 
 export interface Parts {
@@ -122,7 +121,7 @@ export class Environments {
     const known = this.probed.get(key);
     if (known) return known;
     const base = await this.trees.of(project.mirror, project.base);
-    const folder = upwards(folderOf(project.options)).find((above) => base.hasFolder(above));
+    const folder = base.nearestFolder(folderOf(project.options));
     const probe = async (checkout: Checkout, tool: Tool): Promise<Reading> => {
       const ending = await shell.run(checkout, tool.probe, { folder });
       return { tool, works: ending.kind === "exited" && ending.code === 0, output: ending.stdout };

@@ -1,4 +1,4 @@
-import type { CheckResult, Trouble, VerifyResult } from "../../schemas/verify.js";
+import { type CheckResult, hasPassed, type Trouble, type VerifyResult } from "../../schemas/verify.js";
 import type { Outcome } from "../sandbox/sandbox.js";
 import { ranNoTests } from "./empty-run.js";
 import { logExcerpt } from "./log-excerpt.js";
@@ -11,13 +11,14 @@ const CLOSING_LENGTH = 1500;
 const MISSING_TOOL =
   /^(?:\/bin\/)?(?:sh|bash): (?:line )?(?:\d+: )?\S+: (?:command )?not found$|^make(?:\[\d+\])?: \*\*\* .* Error 127$|^\S*python[\d.]*: No module named \S+$|^npm (?:error|ERR!) (?:could not determine executable|npx canceled)|Command "\S+" not found|^error: no such command: /m;
 
+export const CHECK_SERVICES = "Check `services` and `env` in .github/camus.yml.";
 export const INSTALL_TOOL =
   "Install it on the runner and list its folder in CAMUS_TOOLCHAINS, or install it with `setup` in .github/camus.yml.";
 
 export type Inconclusive = Extract<VerifyResult, { kind: "inconclusive" }>;
 
 /** What a command's ending says. `notes` are facts that its output lacks, and join the log of a failure. */
-export function judge(command: string, ending: Outcome, notes: string[]): CheckResult {
+export function checkResultOf(command: string, ending: Outcome, notes: string[]): CheckResult {
   const outcome = outcomeOf(command, ending);
   const output = ending.kind === "not_started" ? `It could not start: ${ending.cause}` : ending.stdout + ending.stderr;
   const log = outcome === "passed" ? "" : [logExcerpt(output), ...notes].filter(Boolean).join("\n\n");
@@ -25,10 +26,10 @@ export function judge(command: string, ending: Outcome, notes: string[]): CheckR
 }
 
 /** One true failure makes it red. Without one, a check that could not finish leaves it open. */
-export function conclude(checks: CheckResult[]): VerifyResult {
+export function verifyResultOf(checks: CheckResult[]): VerifyResult {
   if (checks.some(({ outcome }) => outcome === "failed" || outcome === "modified_files"))
     return { kind: "red", checks };
-  const passed = checks.filter(({ outcome }) => outcome === "passed" || outcome === "flaky");
+  const passed = checks.filter(hasPassed);
   // One stack of several may well have no tests of its own.
   const isTested = passed.some(({ command }) => runsTests(command));
   const open = checks.find((check) => !passed.includes(check) && !(isTested && check.exitCode === 0));
@@ -77,7 +78,7 @@ function troubleOf({ command, outcome, exitCode, log }: CheckResult): Trouble {
   if (exitCode === null) {
     return {
       cause: withLog(`\`${command}\` did not run.`, log),
-      remedy: "Check `services` and `env` in .github/camus.yml.",
+      remedy: CHECK_SERVICES,
     };
   }
   return { cause: withLog(`\`${command}\` needs a tool that is missing.`, log), remedy: INSTALL_TOOL };

@@ -4,7 +4,7 @@ import { digest } from "../basics/digest.js";
 import type { Checkout } from "../workspace/workspaces.js";
 import { absentContent } from "./absent-content.js";
 import type { Environments, Job } from "./environments.js";
-import { conclude } from "./outcome.js";
+import { verifyResultOf } from "./outcome.js";
 import { folderOf, isStatic } from "./plan.js";
 import type { Tree } from "./tree.js";
 
@@ -31,16 +31,16 @@ export async function runChecks(
   const subject = [tree.id, job.checks, folderOf(options), await environments.fingerprint(job)];
   const key = `${mirror.repoId}:${digest(subject)}`;
   const stored = Stored.safeParse(JSON.parse((await cache.get(key)) ?? "null")).data;
-  const kept = stored && (!fresh || conclude(stored.checks).kind === "green") ? stored : undefined;
-  if (kept && !(rerun && !kept.wasRerun && kept.checks.some(hasFailed))) return conclude(kept.checks);
+  const kept = stored && (!fresh || verifyResultOf(stored.checks).kind === "green") ? stored : undefined;
+  if (kept && !(rerun && !kept.wasRerun && kept.checks.some(hasFailed))) return verifyResultOf(kept.checks);
 
   const installed = await environments.install(job);
-  if (installed.kind !== "ready") return kept ? conclude(kept.checks) : installed;
+  if (installed.kind !== "ready") return kept ? verifyResultOf(kept.checks) : installed;
   const run = (commands: string[]): Promise<CheckResult[]> =>
     environments.inCheckout(job, installed.layer, (checkout) => runEach(job, checkout, commands, tree));
   const first = kept?.checks ?? (await run(job.checks));
   const checks = rerun && first.some(hasFailed) ? await runAgain(first, run) : first;
-  const result = conclude(checks);
+  const result = verifyResultOf(checks);
   if (result.kind !== "inconclusive") await cache.set(key, JSON.stringify({ checks, wasRerun: rerun }));
   return result;
 }

@@ -2,7 +2,7 @@ import type { CheckResult } from "../../schemas/verify.js";
 import type { RegistrySession } from "../sandbox/registry-proxy.js";
 import { HOME, type Outcome, type Sandbox, WORKSPACE } from "../sandbox/sandbox.js";
 import type { Checkout } from "../workspace/workspaces.js";
-import { judge } from "./outcome.js";
+import { checkResultOf } from "./outcome.js";
 import type { Project } from "./project.js";
 import { runIn, TOOLS, VENV } from "./stacks/stack.js";
 
@@ -57,6 +57,6 @@ export class Shell {
     const ending = await this.run(checkout, command, place);
     const hosts = this.session.refused().slice(0, NAMED_HOSTS).join(", ");
     const refusal = `The sandbox refused ${hosts}. To allow downloads from a host, list it under \`network\` in .github/camus.yml.`;
-    return judge(command, ending, hosts ? [refusal] : []);
+    return checkResultOf(command, ending, hosts ? [refusal] : []);
   }
 }

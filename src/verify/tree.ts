@@ -47,6 +47,11 @@ export class Tree {
     return false;
   }
 
+  /** The folder itself if it exists, else the closest one above it. */
+  nearestFolder(folder: string): string {
+    return upwards(folder).find((above) => this.hasFolder(above)) ?? ".";
+  }
+
   /** The closest file with one of these names, in `folder` or above it. */
   nearest(folder: string, ...names: string[]): string | undefined {
     return upwards(folder)

@@ -4,14 +4,14 @@ import { type Mount, WORKSPACE } from "../sandbox/sandbox.js";
 import type { Layer } from "../workspace/workspaces.js";
 import { absentContent, unlessAbsent } from "./absent-content.js";
 import { Environments, type Job, type Parts } from "./environments.js";
-import { INSTALL_TOOL } from "./outcome.js";
+import { CHECK_SERVICES, INSTALL_TOOL } from "./outcome.js";
 import { folderOf, isStatic, type Plan, planChecks } from "./plan.js";
 import type { Project } from "./project.js";
 import { commitTestsOnly, newTests } from "./proof.js";
 import { type Attempt, runChecks } from "./run-checks.js";
 import { findTampering } from "./tamper/tampering.js";
 import { programOf } from "./tools.js";
-import { upwards } from "./tree.js";
+import type { Tree } from "./tree.js";
 import { Trees } from "./trees.js";
 
 export type { Project } from "./project.js";
@@ -57,8 +57,7 @@ export class Verifier {
         job.shell.run(checkout, lookUp, { services: true }),
       );
       if (ending.kind === "not_started") {
-        const remedy = "Check `services` and `env` in .github/camus.yml.";
-        return { kind: "inconclusive", cause: `The checks cannot start: ${ending.cause}`, remedy };
+        return { kind: "inconclusive", cause: `The checks cannot start: ${ending.cause}`, remedy: CHECK_SERVICES };
       }
       const missing = ending.stdout.trim().split("\n").join(", ");
       if (!missing) return { kind: "ready" };
@@ -108,7 +107,7 @@ export class Verifier {
         mounts: session.mounts,
         env,
         services: project.config.services,
-        cwd: posix.join(WORKSPACE, upwards(folderOf(project.options)).find((folder) => tree.hasFolder(folder)) ?? "."),
+        cwd: posix.join(WORKSPACE, tree.nearestFolder(folderOf(project.options))),
         close: () => session.close(),
       };
     } catch (error) {
@@ -119,23 +118,14 @@ export class Verifier {
 
   /** The ways in which the change from `from` to `to` weakens what verifies it. Titles are stable across commits. */
   async tampering(project: Project, from: string, to: string): Promise<Tampering[]> {
-    const { mirror, config } = project;
-    const [plan, before, after] = await Promise.all([
-      this.plan(project),
-      this.trees.of(mirror, from),
-      this.trees.of(mirror, to),
-    ]);
-    return plan.kind === "checks" ? findTampering(before, after, plan, [config.setup ?? []].flat()) : [];
+    const [plan, before, after] = await this.planAndTrees(project, from, to);
+    return plan.kind === "checks" ? findTampering(before, after, plan, [project.config.setup ?? []].flat()) : [];
   }
 
   /** Whether the tests that `to` adds fail on the code of `from`. `tests` are the files that hold them. */
   async proof(project: Project, from: string, to: string, signal?: AbortSignal): Promise<Proof> {
     const { mirror } = project;
-    const [plan, before, after] = await Promise.all([
-      this.plan(project),
-      this.trees.of(mirror, from),
-      this.trees.of(mirror, to),
-    ]);
+    const [plan, before, after] = await this.planAndTrees(project, from, to);
     const { tests, separable } = await newTests(before, after);
     if (tests.length === 0) return { outcome: "no_new_tests", tests };
     const commands = plan.kind === "checks" ? plan.commands.filter((command) => !isStatic(command)) : [];
@@ -151,6 +141,10 @@ export class Verifier {
         ["passed", "no_tests"].includes(outcome) && failed.some((check) => check.command === command),
     );
     return { outcome: proven ? "fail_on_base" : "unknown", tests };
+  }
+
+  private planAndTrees(project: Project, from: string, to: string): Promise<[Plan, Tree, Tree]> {
+    return Promise.all([this.plan(project), this.trees.of(project.mirror, from), this.trees.of(project.mirror, to)]);
   }
 
   private run(
