@@ -151,7 +151,9 @@ function rankOf({ lists, headings, caption, hasBoxes }: Group): number {
   if (label !== undefined)
     return NOT_TASKS.test(label) ? 0 : UNDER_TASKS + Number(headings.some((text) => TASKS.test(text)));
   if (hasBoxes) return WITH_BOXES;
-  return 1 + 2 * Number(nearest.slice(0, 2).some((text) => PLAN.test(text))) + Number(lists[0]?.ordered);
+  // Among plain lists, being called a plan counts for more than being numbered.
+  const isCalledAPlan = nearest.slice(0, 2).some((text) => PLAN.test(text));
+  return 1 + (isCalledAPlan ? 2 : 0) + (lists[0]?.ordered ? 1 : 0);
 }
 
 /** Bullets between numbered items are their detail, even when they are not indented far enough. */

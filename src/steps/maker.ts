@@ -74,13 +74,10 @@ export async function askMaker<T>(context: StepContext, mirror: Mirror, place: P
 }
 
 /** For a turn that only reads. It needs no dependencies, so it can start while they install. */
-export async function askMakerToRead<T>(context: StepContext, mirror: Mirror, ask: Ask<T>): Promise<Turn<T>> {
-  const checkout = await context.workspaces.checkout(mirror, context.run.tip.sha);
-  try {
-    return await askMaker(context, mirror, { access: "read", mounts: checkout.mounts("read"), cwd: WORKSPACE }, ask);
-  } finally {
-    await checkout.dispose();
-  }
+export function askMakerToRead<T>(context: StepContext, mirror: Mirror, ask: Ask<T>): Promise<Turn<T>> {
+  return context.workspaces.inCheckout(mirror, context.run.tip.sha, undefined, (checkout) =>
+    askMaker(context, mirror, { access: "read", mounts: checkout.mounts("read"), cwd: WORKSPACE }, ask),
+  );
 }
 
 /** Null for a reply that can be used. A lost session has no problem to quote. */

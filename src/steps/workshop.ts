@@ -21,27 +21,26 @@ export async function askMakerToWrite<T>(
   const from = run.draft !== null && (await obtain(context, mirror, run.draft)) ? run.draft : start;
   const bench = run.kind === "plan_loop" ? null : await verifier.workbench(project, from, signal);
   try {
-    const checkout = await workspaces.checkout(mirror, from, { layer: bench?.layer });
-    const { registrySocket, services, env, cwd = WORKSPACE, mounts = [] } = bench ?? {};
-    const place: Place = {
-      access: "write",
-      mounts: [...checkout.mounts("write"), ...mounts],
-      cwd,
-      registrySocket,
-      services,
-      env,
-    };
-    try {
-      const turn = await askMaker(context, mirror, place, ask);
-      return { ...turn, tree: await permittedTree(context, mirror, checkout), mirror };
-    } catch (error) {
-      await keepDraft(context, mirror, checkout, from).catch((err: unknown) =>
-        context.log.warn({ err }, "No draft was kept"),
-      );
-      throw error;
-    } finally {
-      await checkout.dispose();
-    }
+    return await workspaces.inCheckout(mirror, from, bench?.layer, async (checkout) => {
+      const { registrySocket, services, env, cwd = WORKSPACE, mounts = [] } = bench ?? {};
+      const place: Place = {
+        access: "write",
+        mounts: [...checkout.mounts("write"), ...mounts],
+        cwd,
+        registrySocket,
+        services,
+        env,
+      };
+      try {
+        const turn = await askMaker(context, mirror, place, ask);
+        return { ...turn, tree: await permittedTree(context, mirror, checkout), mirror };
+      } catch (error) {
+        await keepDraft(context, mirror, checkout, from).catch((err: unknown) =>
+          context.log.warn({ err }, "No draft was kept"),
+        );
+        throw error;
+      }
+    });
   } finally {
     await bench?.close();
   }

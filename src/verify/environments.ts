@@ -71,13 +71,8 @@ export class Environments {
   }
 
   /** Lends a clean checkout of the job's commit. */
-  async inCheckout<T>(job: Job, layer: Layer | undefined, use: (checkout: Checkout) => Promise<T>): Promise<T> {
-    const checkout = await this.parts.workspaces.checkout(job.project.mirror, job.commit, { layer });
-    try {
-      return await use(checkout);
-    } finally {
-      await checkout.dispose();
-    }
+  inCheckout<T>(job: Job, layer: Layer | undefined, use: (checkout: Checkout) => Promise<T>): Promise<T> {
+    return this.parts.workspaces.inCheckout(job.project.mirror, job.commit, layer, use);
   }
 
   private async layer(job: Job): Promise<Installed> {

@@ -8,8 +8,6 @@ import { Git, joinRecords, readable, revision, splitRecords } from "./git.js";
 import type { Memo } from "./memo.js";
 import { isRefName, type Remote, Transport } from "./transport.js";
 
-export { DiffTooLarge } from "./changes.js";
-
 /** The author of commits that only serve a step, and are never published. */
 export const SCAFFOLDER = { name: "Camus", email: "camus@localhost" };
 const SCAFFOLD = { message: "Scaffold for a merge", author: SCAFFOLDER };

@@ -47,6 +47,21 @@ export class Workspaces {
     return this.open(mirror, commit, { layer: layer ?? undefined, keepsHome: Boolean(layer) });
   }
 
+  /** Lends a checkout for as long as `use` takes. */
+  async inCheckout<T>(
+    mirror: Mirror,
+    commit: string,
+    layer: Layer | undefined,
+    use: (checkout: Checkout) => Promise<T>,
+  ): Promise<T> {
+    const checkout = await this.checkout(mirror, commit, { layer });
+    try {
+      return await use(checkout);
+    } finally {
+      await checkout.dispose();
+    }
+  }
+
   /**
    * The layer for `key`, built by `install` unless it exists or is being built. Null if `install` returns false.
    * An `owner` keeps it to one run; without one, every run of the repository shares it. An install can write

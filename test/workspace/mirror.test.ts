@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { DiffTooLarge } from "../../src/workspace/mirror.js";
+import { DiffTooLarge } from "../../src/workspace/changes.js";
 import { Workspaces } from "../../src/workspace/workspaces.js";
 import { openSandbox, temporaryFolders } from "../sandbox/fixture.js";
 import { AUTHOR, Upstream } from "./fixture.js";
