@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { children } from "../../src/workspace/scratch.js";
+import { children } from "../../src/sandbox/folders.js";
 import type { Stage } from "../support/stage.js";
 import type { Cluster } from "./cluster.js";
 import type { Played } from "./play.js";
