@@ -115,13 +115,11 @@ function named(name: string, items: Item[]): Item[] {
   return items.filter((item) => (byPlace ? Number(item.id) : item.number) === number);
 }
 
+/** A task's own mark outranks whatever else is said of it, so that a posted plan always reads back. */
 function unheededMention(tasks: Task[], items: Item[], source: string): string | null {
-  // A task's own mark outranks what is said of it elsewhere, such as in a plan's caveats.
-  const remarks = remarksOnOrder(source).flatMap(({ about, text }) =>
-    named(about, items).flatMap(({ id, needs }) => (needs === null ? [{ id, text }] : [])),
-  );
   const needs = new Map(tasks.map(({ id, dependsOn }) => [id, dependsOn]));
-  for (const { id, title, spec } of tasks) {
+  const remarks = remarksOnOrder(source).map(({ about, text }) => ({ id: named(about, items)[0]?.id, text }));
+  for (const { id, title, spec } of items.filter((item) => item.needs === null && needs.has(item.id))) {
     const before = new Set([id]);
     for (const one of before) for (const other of needs.get(one) ?? []) before.add(other);
     const own = remarks.filter((remark) => remark.id === id).map(({ text }) => text);
