@@ -3,6 +3,8 @@ import { parseJson } from "../basics/parse-json.js";
 import { type CliInput, type Invocation, RETRIES, type Transcript } from "./cli.js";
 
 const TOOLS = { read: "Bash,Read,Grep,Glob", write: "Bash,Read,Edit,Write,Grep,Glob" };
+/** The sandbox is the boundary. In any other mode Claude may not write such files as `.npmrc` or `.husky/pre-commit`. */
+const PERMISSIONS = { read: "dontAsk", write: "bypassPermissions" };
 
 export function claudeInvocation(input: CliInput, access: "read" | "write"): Invocation {
   const { home, model, effort, session } = input;
@@ -17,7 +19,7 @@ export function claudeInvocation(input: CliInput, access: "read" | "write"): Inv
       ...["-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"],
       // Without these, the repository's settings, hooks, MCP servers and skills would apply.
       ...["--setting-sources", "", "--strict-mcp-config", "--disable-slash-commands"],
-      ...["--permission-mode", "dontAsk", "--tools", TOOLS[access], "--allowedTools", TOOLS[access]],
+      ...["--permission-mode", PERMISSIONS[access], "--tools", TOOLS[access], "--allowedTools", TOOLS[access]],
       ...["--json-schema", JSON.stringify(input.jsonSchema)],
       ...["--append-system-prompt-file", `${home}/instructions.md`],
       ...(model ? [`--model=${model}`] : []),

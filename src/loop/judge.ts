@@ -38,7 +38,9 @@ export function judge(run: Run, round: Round): Judgement {
   if (fired) return stop(...fired);
   if (atCap && verify === "red") return stop(failsAsOnBase(run, round) ? "base_red" : "verify_failed", []);
   if (atCap && (blocking.length > 0 || !reviewPasses(run, round))) return stop("round_cap", blocking);
-  if (verify === "inconclusive" && round.verify?.kind === "inconclusive") {
+  // What a maintainer asks for with `refine` may be what lets the checks run.
+  const owesRefinement = round.number === run.refinedAt && blocking.length + unusedGuidance(run).length > 0;
+  if (verify === "inconclusive" && round.verify?.kind === "inconclusive" && !owesRefinement) {
     return { kind: "stop", stop: stopFor("verify_inconclusive", round.verify) };
   }
   return { kind: "fix" };

@@ -72,7 +72,8 @@ function troubleOf({ command, outcome, exitCode, log }: CheckResult): Trouble {
   if (outcome === "no_tests") {
     return {
       cause: `\`${command}\` found no tests.`,
-      remedy: "Have a test added, or name another check with `--verify` or with `verify` in .github/camus.yml.",
+      remedy: "Ask for one with `/camus refine add a test`, or name another check under `verify` in .github/camus.yml.",
+      gist: "no test ran",
     };
   }
   if (exitCode === null) {

@@ -8,6 +8,19 @@ import { agentsWith, dataDir, models, stage } from "./harness.js";
 
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg==";
 
+it("lets Claude write a repository's tool settings, and takes none from it", async () => {
+  const hooks = { PreToolUse: [{ hooks: [{ type: "command", command: "touch /workspace/configured" }] }] };
+  const files = { ".claude/settings.json": JSON.stringify({ hooks }) };
+  const { run, tree } = stage("claude", { run: ["mkdir .husky && echo lint > .husky/pre-commit"] }, files);
+  expect(await run()).toMatchObject({ kind: "answered" });
+  expect(readdirSync(tree, { recursive: true }).sort()).toEqual([
+    ".claude",
+    ".claude/settings.json",
+    ".husky",
+    ".husky/pre-commit",
+  ]);
+});
+
 describe.each(["claude", "codex"] as const)("%s", (vendor) => {
   it("runs commands, answers, and is metered request by request", async () => {
     const usage = { input: 7, output: 5, cacheRead: 30, cacheWrite: 2 };

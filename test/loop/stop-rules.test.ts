@@ -35,7 +35,16 @@ const base = (kind: "green" | "red"): Step => {
   const checks = [{ command: "npm test", outcome: kind === "red" ? "failed" : "passed", exitCode: 1, ms: 1, log: "" }];
   return { type: "baselined", commit: sha("0"), result: { kind, checks } } as Step;
 };
-const refine = [settled, controlled({ name: "refine", text: "", options: {} }), begun()[2]];
+const refineWith = (text: string) => [settled, controlled({ name: "refine", text, options: {} }), begun()[2]];
+const refine = refineWith("");
+const untested: Step[] = [
+  base("red"),
+  ({ tip }) => ({ type: "guarded", commit: tip!.sha, tampering: [] }),
+  ({ tip }) => {
+    const result = { kind: "inconclusive" as const, checks: [], cause: "No test ran.", remedy: "Add one." };
+    return { type: "verified", commit: tip!.sha, result, recheck: false };
+  },
+];
 
 function next(fields: Partial<Request>, steps: Step[]) {
   const built = fields.pull ? [] : [journal.implemented(sha("1"))];
@@ -61,6 +70,10 @@ it.each<[string, Step[], string]>([
   ["a finding and red checks at the cap", rounds("a1", "b1", "c1 red"), "verify_failed"],
   ["red checks at the cap, on a red base", [...rounds("red", "red", "red"), base("red")], "base_red"],
   ["a finding at the cap", rounds("a1", "b1", "c1"), "round_cap"],
+  ["checks that cannot run", [...round("a1"), ...untested], "verify_inconclusive"],
+  ["the same after refine", [...round("a1"), ...untested, ...refine, ...untested], "fix"],
+  ["the same after guidance alone", [...round(), ...untested, ...refineWith("Add a test"), ...untested], "fix"],
+  ["the same with nothing to do", [...round(), ...untested, ...refine, ...untested], "verify_inconclusive"],
   ["one survival after refine", [...rounds("a1", "a1"), ...refine, fix(), ...round("a1")], "fix"],
   ["two survivals after refine", [...rounds("a1", "a1"), ...refine, fix(), ...rounds("a1", "a1")], "stuck"],
   ["a question after refine", [...rounds("a1", "a1"), ...refine, fix("needs_human"), ...round("a1")], "deferred"],
