@@ -75,6 +75,6 @@ export function table(figures: Figure[]) {
 
 function show({ value, unit }: Amount): string {
   if (unit === "ms" && Math.abs(value) >= 1000) return show({ value: value / 1000, unit: "s" });
-  const digits = unit === "s" || unit === "×" ? 2 : Number(Math.abs(value) < 10);
+  const digits = { s: 2, "×": value < 1 ? 3 : 2 }[unit] ?? Number(Math.abs(value) < 10);
   return `${value.toLocaleString("en", { maximumFractionDigits: digits })} ${unit}`;
 }
