@@ -104,7 +104,7 @@ function parseTestFile(path: string, text: string): TestFile {
 }
 
 /** Up to the first line that is indented no deeper than the opening, and does not continue it. */
-export function blockOf(text: string, indent: number): string {
+function blockOf(text: string, indent: number): string {
   const end = text.search(new RegExp(`\\n[ \\t]{0,${Math.max(indent, 0)}}[^\\s\\]){]`));
   return end === -1 ? text : text.slice(0, end);
 }

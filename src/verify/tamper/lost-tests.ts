@@ -3,7 +3,7 @@ import { countAssertions, isNamedAsTest, isTestFile, type Test, type TestFile } 
 import type { Forebears, Suite } from "./pairing.js";
 
 const NAMED_TESTS = 10;
-const CALL = /\w+(?=!?\()/g;
+const CALL = /\b\w+(?=!?\()/g;
 const ASSERTS_NOTHING = /^(?:Logf?|log|warn|e?print(?:f|ln)?|Print(?:f|ln)?|catch|if|toBe\w*|ok|isTrue)$/;
 const RETURN = /^\s*(?:if\b.*?[):{]\s*)?return(?: None| Ok\(\(\)\))?\s*;?\s*\}?\s*(?:(?:\/\/|#).*)?$/;
 const SWALLOWED =

@@ -1,4 +1,4 @@
-import { blockOf, type Test, type TestFile } from "../test-files.js";
+import type { Test, TestFile } from "../test-files.js";
 
 /** The ways to keep a test from running or from failing. Strings are empty by the time that these are matched. */
 interface Language {
@@ -30,8 +30,7 @@ const LANGUAGES: Language[] = [
       /\.skipTest\(|\bSkipTest\b|\b(?:sys\.exit|os\._exit)\(0?\)/,
     ],
     limits: [
-      // A condition that is given a name counts where the name is used.
-      /(?<!^(?!pytestmark)\w+ = pytest\.)\bmark\.skipif\b|@(?=(\w+)$)(?<=^\1 = pytest\.mark\.skip[\s\S]*)/,
+      /\bmark\.skipif\b(?<!^(?!pytestmark)\w+ = pytest\.mark\.skipif)/,
       /\bpytest\.importorskip\(|@(?:unittest\.)?skip\w+|__test__\s*=\s*False/,
       // pytest does not look into such a class.
       /^class(?= (?!Test)\w+(?:\((?:object)?\))?:)/,
@@ -58,11 +57,14 @@ const LANGUAGES: Language[] = [
     limits: [],
   },
 ];
+/** A pytest condition that is given a name counts where the name is used. */
+const NAMED_CONDITION = /^\w+(?= = pytest\.mark\.skipif)/gm;
 const STRING = /(["'`])(?:\\.|(?!\1)[^\\\n]){0,300}\1/g;
 const LINE_LENGTH = 500;
 const CONDITION = /\b(?:if|unless|else|except|catch|case)\b/;
 /** Decorators, and what they may stand on, reach as far as the block that follows. */
 const DECORATOR = /^\s*(?:@|#\[)/;
+const DECORATOR_LINES = 200;
 const OPENS_BLOCK = /^\s*\(?(?:[xf]?(?:describe|suite|context)|test\.describe|class|abstract contract)\b/;
 
 export interface Mark {
@@ -80,14 +82,21 @@ export function marksOf({ path, code, tests }: TestFile): Mark[] {
   const language = LANGUAGES.find(({ ending }) => ending.test(path));
   if (!language) return [];
   const lines = code.split("\n").map((line) => line.slice(0, LINE_LENGTH));
-  const bare = lines.map((line) => line.replace(STRING, '""'));
-  const text = bare.join("\n");
-  return [...language.skips, ...language.limits].flatMap((pattern) => {
+  const text = lines.map((line) => line.replace(STRING, '""')).join("\n");
+  const names = text.match(NAMED_CONDITION);
+  const named = names ? [new RegExp(`@(?:${names.join("|")})$`)] : [];
+  return [...language.skips, ...language.limits, ...named].flatMap((pattern) => {
     let [index, offset] = [0, 0];
     return [...text.matchAll(new RegExp(pattern, "gm"))].map((match): Mark => {
       index += text.slice(offset, match.index).split("\n").length - 1;
       offset = match.index;
-      const isConditional = CONDITION.test(bare.slice(Math.max(0, index - 1), index + 1).join("\n"));
+      const isConditional = CONDITION.test(
+        text
+          .slice(Math.max(0, offset - 2 * LINE_LENGTH), offset)
+          .split("\n")
+          .slice(-2)
+          .join("\n"),
+      );
       const isOutright = language.skips.includes(pattern) && (!isConditional || /only|exit/i.test(match[0]));
       const reached = reach(lines, index, tests);
       const own = lines[index]?.trim() ?? "";
@@ -103,9 +112,10 @@ function reach(lines: string[], index: number, tests: Test[]): Test[] | null {
   const first = lines[index] ?? "";
   if (!DECORATOR.test(first) && !OPENS_BLOCK.test(first)) return null;
   const indent = first.search(/\S/);
-  let start = index;
-  const isAbove = (line: string): boolean => DECORATOR.test(line) || line.search(/[^\s\])]/) !== indent;
-  while (DECORATOR.test(first) && start < lines.length && isAbove(lines[start] ?? "")) start++;
-  const end = start + blockOf(lines.slice(start).join("\n"), indent).split("\n").length;
+  const isShallow = (line: string): boolean => /^\s*[^\s\]){]/.test(line) && line.search(/\S/) <= indent;
+  const isOpening = (line: string): boolean => isShallow(line) && !DECORATOR.test(line);
+  const opening = OPENS_BLOCK.test(first) ? 0 : lines.slice(index, index + DECORATOR_LINES).findIndex(isOpening);
+  let end = index + Math.max(0, opening) + 1;
+  while (end < lines.length && !isShallow(lines[end] ?? "")) end++;
   return tests.filter((test) => test.end > index && test.line <= end);
 }
