@@ -149,7 +149,7 @@ describe("over HTTP", () => {
     await mirror.fetch(remote, ["main"]);
     const pushTo = async (text: string) => {
       const server = await serve((_, response) => response.writeHead(403, { "content-type": "text/plain" }).end(text));
-      return new Transport(mirror.dir, {}).push(server, base, "work", null);
+      return new Transport(mirror.git.dir, {}).push(server, base, "work", null);
     };
     expect(await pushTo("Permission denied.")).toContain("Permission denied.");
     await expect(pushTo("Rate limit exceeded.")).rejects.toThrow("git push failed");
