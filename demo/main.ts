@@ -9,6 +9,7 @@ import type { IssueHandle, RepoHandle } from "../test/support/github/index.js";
 import { type Stage, startStage } from "../test/support/stage.js";
 import { addExamples } from "./examples.js";
 import { heading, progress, showComment, showIssue, showPull } from "./show.js";
+import { findSource } from "./source.js";
 import { ISSUE, oneFixRound, SHOP } from "./story.js";
 
 const THINK_MS = 600;
@@ -31,6 +32,8 @@ const [task] = program.args;
 if (live ? !(path && task) : path || task) program.error('error: give all of --live, --repo PATH and "task", or none');
 const missing = KEYS.filter((name) => live && !process.env[name]);
 if (missing.length > 0) program.error(`error: --live needs ${missing.join(" and ")}`);
+const source = live ? await findSource(path).catch((error: Error) => program.error(`error: ${error.message}`)) : null;
+if (source?.isDirty) console.log("The copy is of your last commit. Uncommitted changes are not in it.");
 
 const token = randomBytes(16).toString("hex");
 const lent = Object.entries(process.env).filter(([name]) => LENT.test(name));
@@ -50,7 +53,7 @@ process.exit();
 
 async function demo(stage: Stage) {
   if (!live) stage.models.script(ISSUE.title, oneFixRound(THINK_MS));
-  const repo = await stage.github.createRepo(live ? { from: resolve(path) } : { name: "shop", files: SHOP });
+  const repo = await stage.github.createRepo(source ? { from: source.root } : { name: "shop", files: SHOP });
   const issue = repo.openIssue(task ? { title: task.split("\n")[0].slice(0, 200), body: task } : ISSUE);
   heading(`A maintainer comments /camus on "${issue.title}"\n`);
   let run = await command(stage, repo, issue, "/camus");
@@ -65,9 +68,9 @@ async function demo(stage: Stage) {
   const [pull] = repo.pulls();
   if (pull) await showPull(repo, pull);
   if (pull && live) {
-    const file = resolve(`camus-${run.id}.patch`);
+    const file = resolve(`camus-${pull.head.slice(0, 12)}.patch`);
     await repo.git("diff", "--binary", `--output=${file}`, `${pull.base}...${pull.branch}`);
-    console.log(`\nYour repository was not touched. To take the change, run this in it: git apply ${file}`);
+    console.log(`\nYour repository was not touched. To take the change, run this at its root: git apply ${file}`);
   }
   const models = live
     ? "The models were real."

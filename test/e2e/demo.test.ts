@@ -41,6 +41,13 @@ describe.concurrent("the demo", () => {
     expect(readFileSync(join(cwd, "hello.txt"), "utf8")).toBe("hello \n\n");
   });
 
+  it("refuses a folder that is no repository", async () => {
+    const nowhere = { ANTHROPIC_BASE_URL: "http://127.0.0.1:1", OPENAI_BASE_URL: "http://127.0.0.1:1/v1" };
+    const keys = { ANTHROPIC_API_KEY: "dummy", OPENAI_API_KEY: "dummy", ...nowhere };
+    const stderr = "error: . is not in a git repository with a commit";
+    expect(await demo(["--live", "--repo", ".", "Say hello"], keys)).toMatchObject({ exitCode: 1, stderr });
+  });
+
   it("names the keys that a live run lacks", async () => {
     const stderr = "error: --live needs ANTHROPIC_API_KEY and OPENAI_API_KEY";
     expect(await demo(["--live", "--repo", ".", "Say hello"])).toMatchObject({ exitCode: 1, stderr });
