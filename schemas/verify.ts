@@ -29,7 +29,13 @@ const checks = z.array(CheckResult);
 export const VerifyResult = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("green"), checks }),
   z.object({ kind: z.literal("red"), checks }),
-  z.object({ kind: z.literal("inconclusive"), checks, ...Trouble.shape }),
+  z.object({
+    kind: z.literal("inconclusive"),
+    checks,
+    ...Trouble.shape,
+    /** The cause is nothing that the fixer could repair, even if the base passes. */
+    blameless: z.boolean().optional(),
+  }),
 ]);
 export type VerifyResult = z.infer<typeof VerifyResult>;
 

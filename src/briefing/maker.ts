@@ -14,7 +14,7 @@ export function background(run: Run, resumed: boolean): string {
   return paragraphs(
     request(run),
     tag("plan", run.plan?.plan ?? ""),
-    changed ? `The change so far is \`git diff ${run.base?.sha} HEAD\`.` : null,
+    changed ? `The change so far is \`git diff ${run.base?.sha} ${run.tip?.sha}\`.` : null,
     tag("answer", run.summary, { about: "your summary of the work so far" }),
     group("ledger", closed),
     guidance(run, run.guidance),

@@ -39,7 +39,8 @@ export function verifyState(run: Run, round: Round): VerifyState {
   if (!verifies(run)) return "off";
   if (!round.verify || !round.guarded) return "unknown";
   // A timeout or a failed install that the base does not have was caused by the change.
-  if (round.verify.kind === "inconclusive" && run.baseline?.result.kind === "green") return "red";
+  const isSuspect = round.verify.kind === "inconclusive" && !round.verify.blameless;
+  if (isSuspect && run.baseline?.result.kind === "green") return "red";
   return round.verify.kind;
 }
 

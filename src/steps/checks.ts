@@ -4,15 +4,19 @@ import type { Proof } from "../../schemas/verify.js";
 import { DAY_MS } from "../basics/time.js";
 import { findingKey } from "../loop/ledger.js";
 import type { Project } from "../verify/verifier.js";
+import type { Origin } from "../workspace/content/content.js";
 import { obtain, openMirror } from "./commits.js";
 import type { StepContext } from "./step.js";
 
 const RESULT_KEEP_MS = 14 * DAY_MS;
 
 export async function projectOf(context: StepContext): Promise<Project> {
-  const { run, store } = context;
+  const { run, store, github, workspaces, signal } = context;
+  const mirror = await openMirror(context);
+  const withToken: Origin["withToken"] = (operation) => github.withGitToken(run.repo, operation);
   return {
-    mirror: await openMirror(context),
+    mirror,
+    content: workspaces.content(mirror, { url: run.repo.cloneUrl, trunk: run.trunk, withToken }, signal),
     repo: `${run.repo.owner}/${run.repo.name}`,
     runId: run.id,
     base: run.assignment.kind === "task" ? run.assignment.checksFrom : run.base.sha,

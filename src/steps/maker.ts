@@ -20,7 +20,7 @@ export interface Ask<T> {
   forgotten?: string;
   schema: z.ZodType<T>;
   /** What a well-formed reply still lacks, or null. */
-  lacks?(reply: T): string | null;
+  lacks?(reply: T): string | null | Promise<string | null>;
 }
 
 export type Place = Pick<ClaudeCall<never>, "access" | "mounts" | "cwd" | "registrySocket" | "services" | "env">;
@@ -57,7 +57,7 @@ export async function askMaker<T>(context: StepContext, mirror: Mirror, place: P
       session,
     };
     const result: Reply<T> = await callModel(context, "claude", (limits) => agents.claude({ ...call, ...limits }));
-    const problem = problemWith(result, ask);
+    const problem = await problemWith(result, ask);
     if (result.kind === "answered" && problem === null) {
       const provenance = provenanceOf(context, "claude", { model, effort: null }, result);
       const notes = unusedGuidance(run).map(({ id }) => id);
@@ -81,7 +81,7 @@ export function askMakerToRead<T>(context: StepContext, mirror: Mirror, ask: Ask
 }
 
 /** Null for a reply that can be used. A lost session has no problem to quote. */
-function problemWith<T>(result: Reply<T>, ask: Ask<T>): string | null {
+async function problemWith<T>(result: Reply<T>, ask: Ask<T>): Promise<string | null> {
   if (result.kind === "answered") return ask.lacks?.(result.output) ?? null;
   return result.kind === "malformed" ? result.problem : "";
 }

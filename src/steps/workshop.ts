@@ -1,12 +1,15 @@
 // The maker at work in a writable checkout.
 import { isOver } from "../loop/run.js";
 import { WORKSPACE } from "../sandbox/spec.js";
+import { asItIs, type Filled } from "../workspace/content/content.js";
 import type { Mirror } from "../workspace/mirror.js";
 import type { Checkout } from "../workspace/workspaces.js";
 import { projectOf } from "./checks.js";
 import { makeCommit, obtain } from "./commits.js";
 import { type Ask, askMaker, type Place, type Turn } from "./maker.js";
 import { record, Setback, type StepContext } from "./step.js";
+
+const NAMED_PATHS = 20;
 
 /** Has the maker work on the files of `start`, and returns the tree that it leaves. */
 export async function askMakerToWrite<T>(
@@ -20,8 +23,9 @@ export async function askMakerToWrite<T>(
   const { mirror } = project;
   const from = run.draft !== null && (await obtain(context, mirror, run.draft)) ? run.draft : start;
   const bench = run.kind === "plan_loop" ? null : await verifier.workbench(project, from, signal);
+  const filled = bench?.filled ?? asItIs(from);
   try {
-    return await workspaces.inCheckout(mirror, from, bench?.layer, async (checkout) => {
+    return await workspaces.inCheckout(mirror, filled.commit, bench?.layer, async (checkout) => {
       const { registrySocket, services, env, cwd = WORKSPACE, mounts = [] } = bench ?? {};
       const place: Place = {
         access: "write",
@@ -31,11 +35,13 @@ export async function askMakerToWrite<T>(
         services,
         env,
       };
+      const lacks = async (reply: T): Promise<string | null> =>
+        (await ask.lacks?.(reply)) ?? (filled.commit === from ? null : objection(checkout, filled));
       try {
-        const turn = await askMaker(context, mirror, place, ask);
-        return { ...turn, tree: await permittedTree(context, mirror, checkout), mirror };
+        const turn = await askMaker(context, mirror, place, { ...ask, lacks });
+        return { ...turn, tree: await permittedTree(context, mirror, checkout, filled), mirror };
       } catch (error) {
-        await keepDraft(context, mirror, checkout, from).catch((err: unknown) =>
+        await keepDraft(context, mirror, checkout, filled, from).catch((err: unknown) =>
           context.log.warn({ err }, "No draft was kept"),
         );
         throw error;
@@ -46,7 +52,21 @@ export async function askMakerToWrite<T>(
   }
 }
 
-async function permittedTree(context: StepContext, mirror: Mirror, checkout: Checkout): Promise<string> {
+/** The maker is told of a change that no commit can hold, rather than left to believe that it was made. */
+async function objection(checkout: Checkout, filled: Filled): Promise<string | null> {
+  const snapshot = await checkout.snapshot();
+  const { refused } = snapshot.kind === "tree" ? await filled.restore(snapshot.tree) : { refused: [] };
+  if (refused.length === 0) return null;
+  const paths = `${refused.slice(0, NAMED_PATHS).join(", ")}${refused.length > NAMED_PATHS ? " and more" : ""}`;
+  return `A change inside a submodule or to an LFS file cannot be committed: ${paths}. Undo it, and say what a maintainer should change there.`;
+}
+
+async function permittedTree(
+  context: StepContext,
+  mirror: Mirror,
+  checkout: Checkout,
+  filled: Filled,
+): Promise<string> {
   const { run } = context;
   const snapshot = await checkout.snapshot();
   if (snapshot.kind === "refused") {
@@ -55,16 +75,24 @@ async function permittedTree(context: StepContext, mirror: Mirror, checkout: Che
       "Steer it away from that, then retry.",
     );
   }
-  if (run.kind !== "plan_loop" || run.planPath === null) return snapshot.tree;
+  if (run.kind !== "plan_loop" || run.planPath === null) return (await filled.restore(snapshot.tree)).tree;
   return mirror.graft(run.tip.sha, snapshot.tree, [run.planPath]);
 }
 
 /** What was written before an outage or a budget stop has been paid for, so the next attempt starts from it. */
-async function keepDraft(context: StepContext, mirror: Mirror, checkout: Checkout, from: string): Promise<void> {
+async function keepDraft(
+  context: StepContext,
+  mirror: Mirror,
+  checkout: Checkout,
+  filled: Filled,
+  from: string,
+): Promise<void> {
   const latest = await context.store.journal.load(context.run.id);
   if (!latest || isOver(latest.status)) return;
   const snapshot = await checkout.snapshot();
-  if (snapshot.kind === "refused" || snapshot.tree === (await mirror.treeOf(from))) return;
-  const draft = await makeCommit(context, mirror, { tree: snapshot.tree, parents: [from], message: "Unfinished work" });
+  if (snapshot.kind === "refused") return;
+  const { tree } = await filled.restore(snapshot.tree);
+  if (tree === (await mirror.treeOf(from))) return;
+  const draft = await makeCommit(context, mirror, { tree, parents: [from], message: "Unfinished work" });
   await record(context, { type: "interrupted", draft: draft.sha });
 }

@@ -1,27 +1,44 @@
-// A checkout holds neither submodules nor Git LFS content, so a check that needs them says nothing about the change.
-import { failsOnlyAsOn, type VerifyResult } from "../../schemas/verify.js";
+// A check that lacks a submodule or an LFS file says nothing about the change.
+import type { Trouble } from "../../schemas/verify.js";
+import type { Inconclusive } from "./outcome.js";
 import type { Tree } from "./tree.js";
 
+const NAMED = 5;
 const ATTRIBUTES = /(?:^|\/)\.gitattributes$/;
 const LFS_RULE = /^[^#\n]*\sfilter=lfs(?:\s|$)/m;
 
-/** A sentence that names what the checkout lacks; empty if it lacks nothing. */
-export async function absentContent(tree: Tree): Promise<string> {
+export async function hasLfsRule(tree: Tree): Promise<boolean> {
   const attributes = await Promise.all(tree.find(ATTRIBUTES).map((path) => tree.read(path)));
-  const kinds = [
-    ...(tree.has(".gitmodules") ? ["submodules"] : []),
-    ...(attributes.some((text) => LFS_RULE.test(text)) ? ["Git LFS files"] : []),
-  ];
-  return kinds.length > 0 ? `The repository has ${kinds.join(" and ")}, which Camus does not check out.` : "";
+  return attributes.some((text) => LFS_RULE.test(text));
 }
 
-/** A red result, unless everything that fails in it also fails on the base, where the same content is absent. */
-export function unlessAbsent(result: VerifyResult, base: VerifyResult, absent: string): VerifyResult {
-  if (!failsOnlyAsOn(base, result)) return result;
+/** For the log of a command that fails; empty if nothing is missing. */
+export function absenceNote(missing: Trouble[]): string {
+  const { cause, remedy } = summarise(missing);
+  return cause && `Not checked out: ${cause} ${remedy}`;
+}
+
+/** What a commit lacks and its base does not. No result could vouch for that part of the change. */
+export function newlyAbsent(missing: Trouble[], onBase: Trouble[]): Trouble[] {
+  const known = new Set(onBase.map(({ cause }) => cause));
+  return missing.filter(({ cause }) => !known.has(cause));
+}
+
+export function absentResult(missing: Trouble[], consequence: string, checks: Inconclusive["checks"]): Inconclusive {
+  const { cause, remedy } = summarise(missing);
   return {
     kind: "inconclusive",
-    checks: result.checks,
-    cause: `${absent} The same checks fail without this change, so they probably need that content.`,
-    remedy: "Set `verify` in .github/camus.yml to checks that run without it, then retry.",
+    checks,
+    cause: `${cause} ${consequence}`,
+    remedy,
+    gist: "content could not be fetched",
+    blameless: true,
   };
+}
+
+function summarise(missing: Trouble[]): Trouble {
+  const causes = [...new Set(missing.map(({ cause }) => cause))];
+  const more = causes.length > NAMED ? [`${causes.length - NAMED} more could not be fetched.`] : [];
+  const remedies = new Set(missing.map(({ remedy }) => remedy));
+  return { cause: [...causes.slice(0, NAMED), ...more].join(" "), remedy: [...remedies].join(" ") };
 }

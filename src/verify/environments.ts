@@ -4,7 +4,9 @@ import type { CheckResult, Trouble } from "../../schemas/verify.js";
 import { digest } from "../basics/digest.js";
 import type { RegistryProxy } from "../sandbox/registry-proxy.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
+import { asItIs, type Filled } from "../workspace/content/content.js";
 import type { Checkout, Layer, Workspaces } from "../workspace/workspaces.js";
+import { absenceNote, hasLfsRule } from "./absent-content.js";
 import { failedInstall, type Inconclusive } from "./outcome.js";
 import { folderOf } from "./plan.js";
 import type { Project } from "./project.js";
@@ -23,7 +25,7 @@ export interface Parts {
 /** A commit, the checks that it is being made ready for, and the means. */
 export interface Job {
   project: Project;
-  commit: string;
+  filled: Filled;
   checks: string[];
   recipe: Recipe;
   shell: Shell;
@@ -45,10 +47,31 @@ export class Environments {
   /** The caller closes `shell.session`. */
   async open(project: Project, commit: string, checks: string[], signal?: AbortSignal): Promise<Job> {
     const { sandbox, proxy } = this.parts;
-    const [recipe, PATH] = await Promise.all([this.recipe(project, commit, checks), this.path()]);
+    const [filled, recipe, PATH] = await Promise.all([
+      this.fill(project, commit),
+      this.recipe(project, commit, checks),
+      this.path(),
+    ]);
     const session = await proxy.session({ repo: project.repo, network: project.config.network });
-    const shell = new Shell(sandbox, project.config, session, { ...recipe.env, PATH }, signal);
-    return { project, commit, checks, recipe, shell, signal };
+    const shell = new Shell(
+      sandbox,
+      project.config,
+      session,
+      { ...recipe.env, PATH },
+      absenceNote(filled.missing),
+      signal,
+    );
+    return { project, filled, checks, recipe, shell, signal };
+  }
+
+  /** The commit with its submodules and LFS files. The trees are at hand, so asking costs other repositories nothing. */
+  async fill({ mirror, content, base }: Project, commit: string): Promise<Filled> {
+    // Deleting `.gitmodules` does not make the submodules go away.
+    const trees = await Promise.all([this.trees.of(mirror, commit), this.trees.of(mirror, base)]);
+    const filled = trees.some((tree) => tree.has(".gitmodules")) ? await content.fill(commit) : asItIs(commit);
+    if (!(await hasLfsRule(trees[0]))) return filled;
+    const remedy = "Set `verify` in .github/camus.yml to checks that run without them.";
+    return { ...filled, missing: [...filled.missing, { cause: "Camus does not check out Git LFS files.", remedy }] };
   }
 
   /** Names everything outside the commit that could change a result: the recipe and the tools' versions. */
@@ -72,7 +95,7 @@ export class Environments {
 
   /** Lends a clean checkout of the job's commit. */
   inCheckout<T>(job: Job, layer: Layer | undefined, use: (checkout: Checkout) => Promise<T>): Promise<T> {
-    return this.parts.workspaces.inCheckout(job.project.mirror, job.commit, layer, use);
+    return this.parts.workspaces.inCheckout(job.project.mirror, job.filled.commit, layer, use);
   }
 
   private async layer(job: Job): Promise<Installed> {
@@ -83,7 +106,7 @@ export class Environments {
     let failure: CheckResult | undefined;
     const building = this.parts.workspaces.layer(
       project.mirror,
-      isShared ? project.trunk : job.commit,
+      (isShared ? await this.fill(project, project.trunk) : job.filled).commit,
       name,
       async (checkout) => {
         for (const step of recipe.steps) {
@@ -121,10 +144,9 @@ export class Environments {
       const ending = await shell.run(checkout, tool.probe, { folder });
       return { tool, works: ending.kind === "exited" && ending.code === 0, output: ending.stdout };
     };
+    const onBase = { ...job, filled: await this.fill(project, project.base) };
     const readings = await Promise.all(
-      tools.map((tool) =>
-        this.inCheckout({ ...job, commit: project.base }, layer, (checkout) => probe(checkout, tool)),
-      ),
+      tools.map((tool) => this.inCheckout(onBase, layer, (checkout) => probe(checkout, tool))),
     );
     // A retry must see a tool that the operator has just installed.
     if (!missingTool(readings) && !wrongVersion(readings)) this.probed.set(key, readings);
@@ -132,7 +154,8 @@ export class Environments {
   }
 
   private async recipe(project: Project, commit: string, checks: string[]): Promise<Recipe> {
-    return readRecipe(await this.trees.of(project.mirror, commit), project, checks);
+    const filled = await this.fill(project, commit);
+    return readRecipe(await this.trees.of(project.mirror, filled.commit), project, checks);
   }
 
   private async path(): Promise<string> {

@@ -1,10 +1,12 @@
 import type { Options } from "../../schemas/command.js";
 import type { Config } from "../../schemas/config.js";
+import type { Content } from "../workspace/content/content.js";
 import type { Mirror } from "../workspace/mirror.js";
 
 /** A repository, as one run verifies it. */
 export interface Project {
   mirror: Mirror;
+  content: Content;
   /** `owner/name`. */
   repo: string;
   runId: string;

@@ -2,7 +2,6 @@ import { z } from "zod";
 import { CheckResult, type VerifyResult } from "../../schemas/verify.js";
 import { digest } from "../basics/digest.js";
 import type { Checkout } from "../workspace/workspaces.js";
-import { absentContent } from "./absent-content.js";
 import type { Environments, Job } from "./environments.js";
 import { verifyResultOf } from "./outcome.js";
 import { folderOf, isStatic } from "./plan.js";
@@ -37,7 +36,7 @@ export async function runChecks(
   const installed = await environments.install(job);
   if (installed.kind !== "ready") return kept ? verifyResultOf(kept.checks) : installed;
   const run = (commands: string[]): Promise<CheckResult[]> =>
-    environments.inCheckout(job, installed.layer, (checkout) => runEach(job, checkout, commands, tree));
+    environments.inCheckout(job, installed.layer, (checkout) => runEach(job, checkout, commands));
   const first = kept?.checks ?? (await run(job.checks));
   const checks = rerun && first.some(hasFailed) ? await runAgain(first, run) : first;
   const result = verifyResultOf(checks);
@@ -62,23 +61,19 @@ async function runAgain(
 }
 
 async function runEach(
-  { project, shell }: Job,
+  { project, shell, filled }: Job,
   checkout: Checkout,
   commands: string[],
-  tree: Tree,
 ): Promise<CheckResult[]> {
   const results: CheckResult[] = [];
   let blamed = new Set<string>();
   for (const command of commands) {
     const result = await shell.check(checkout, command, { folder: folderOf(project.options), services: true });
-    const modified = await checkout.modified();
+    // No commit here could hold a change inside a submodule.
+    const modified = (await checkout.modified()).filter((path) => !filled.isInSubmodule(path));
     const own = modified.filter((path) => !blamed.has(path));
     blamed = new Set(modified);
-    const notes = [
-      own.length > 0 ? modifiedNote(own) : "",
-      result.outcome === "passed" ? "" : await absentContent(tree),
-    ];
-    const log = [result.log, ...notes].filter(Boolean).join("\n\n");
+    const log = [result.log, own.length > 0 ? modifiedNote(own) : ""].filter(Boolean).join("\n\n");
     results.push({ ...result, outcome: own.length > 0 ? "modified_files" : result.outcome, log });
   }
   return results;

@@ -29,6 +29,8 @@ export class Shell {
     private readonly config: Project["config"],
     readonly session: RegistrySession,
     toolEnv: { PATH: string },
+    /** What the checkout lacks, for the log of a failure. */
+    private readonly absence: string,
     private readonly signal?: AbortSignal,
   ) {
     const configured = Object.entries(config.env).map(([name, value]) => [name, String(value)]);
@@ -57,6 +59,6 @@ export class Shell {
     const ending = await this.run(checkout, command, place);
     const hosts = this.session.refused().slice(0, NAMED_HOSTS).join(", ");
     const refusal = `The sandbox refused ${hosts}. To allow downloads from a host, list it under \`network\` in .github/camus.yml.`;
-    return checkResultOf(command, ending, hosts ? [refusal] : []);
+    return checkResultOf(command, ending, [hosts && refusal, this.absence]);
   }
 }

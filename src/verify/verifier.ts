@@ -1,8 +1,9 @@
 import { posix } from "node:path";
-import type { Proof, Tampering, Trouble, VerifyResult } from "../../schemas/verify.js";
+import { failsOnlyAsOn, type Proof, type Tampering, type Trouble, type VerifyResult } from "../../schemas/verify.js";
 import { type Mount, WORKSPACE } from "../sandbox/sandbox.js";
+import type { Filled } from "../workspace/content/content.js";
 import type { Layer } from "../workspace/workspaces.js";
-import { absentContent, unlessAbsent } from "./absent-content.js";
+import { absentResult, newlyAbsent } from "./absent-content.js";
 import { Environments, type Job, type Parts } from "./environments.js";
 import { CHECK_SERVICES, INSTALL_TOOL } from "./outcome.js";
 import { folderOf, isStatic, type Plan, planChecks } from "./plan.js";
@@ -20,6 +21,7 @@ export type Preflight = { kind: "ready" } | ({ kind: "no_verifier" | "inconclusi
 
 /** What the maker's sandbox needs in order to run tests and add dependencies. */
 export interface Workbench {
+  filled: Filled;
   /** For the maker's checkout. Absent when there is nothing to install, or nothing installs. */
   layer: Layer | undefined;
   registrySocket: string;
@@ -72,17 +74,7 @@ export class Verifier {
   /** Runs the checks on a clean checkout of `commit`. With none to run, it is inconclusive. */
   async verify(project: Project, commit: string, signal?: AbortSignal, attempt: Attempt = {}): Promise<VerifyResult> {
     const plan = await this.plan(project);
-    if (plan.kind === "checks") {
-      const result = await this.run(project, commit, plan.commands, signal, attempt);
-      if (result.kind !== "red" || commit === project.base) return result;
-      const absent = await absentContent(await this.trees.of(project.mirror, project.base));
-      if (!absent) return result;
-      return unlessAbsent(
-        result,
-        await this.run(project, project.base, plan.commands, signal, { rerun: true }),
-        absent,
-      );
-    }
+    if (plan.kind === "checks") return this.judge(project, commit, plan.commands, signal, attempt);
     const { cause, remedy } =
       plan.kind === "off" ? { cause: "Verification is off.", remedy: "Set `verify` in .github/camus.yml." } : plan;
     return { kind: "inconclusive", checks: [], cause, remedy };
@@ -102,6 +94,7 @@ export class Verifier {
         );
       }
       return {
+        filled: job.filled,
         layer: installed.kind === "ready" ? installed.layer : undefined,
         registrySocket: session.socket,
         mounts: session.mounts,
@@ -147,6 +140,28 @@ export class Verifier {
     return Promise.all([this.plan(project), this.trees.of(project.mirror, from), this.trees.of(project.mirror, to)]);
   }
 
+  /** Runs the checks, and blames no change for content that could not be fetched. */
+  private async judge(
+    project: Project,
+    commit: string,
+    commands: string[],
+    signal: AbortSignal | undefined,
+    attempt: Attempt,
+  ): Promise<VerifyResult> {
+    const { missing } = await this.environments.fill(project, commit);
+    if (missing.length === 0 || commit === project.base) return this.run(project, commit, commands, signal, attempt);
+    const added = newlyAbsent(missing, (await this.environments.fill(project, project.base)).missing);
+    if (added.length > 0) return absentResult(added, "That is new in this change, so it cannot be verified.", []);
+    const result = await this.run(project, commit, commands, signal, attempt);
+    if (result.kind !== "red") return result;
+    if (!failsOnlyAsOn(await this.run(project, project.base, commands, signal, { rerun: true }), result)) return result;
+    return absentResult(
+      missing,
+      "The same checks fail without this change, so they probably need that content.",
+      result.checks,
+    );
+  }
+
   private run(
     project: Project,
     commit: string,
@@ -155,7 +170,7 @@ export class Verifier {
     attempt: Attempt,
   ): Promise<VerifyResult> {
     return this.withJob(project, commit, commands, signal, async (job) =>
-      runChecks(this.environments, job, await this.trees.of(project.mirror, commit), attempt),
+      runChecks(this.environments, job, await this.trees.of(project.mirror, job.filled.commit), attempt),
     );
   }
 

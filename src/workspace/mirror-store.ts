@@ -63,8 +63,8 @@ export class MirrorStore {
 
   private create(dir: string): void {
     const draft = this.scratch.create();
-    writeFiles(draft, { HEAD: "ref: refs/heads/main\n", config: CONFIG, "info/attributes": NEUTRAL_ATTRIBUTES });
-    for (const folder of ["objects/pack", "refs/seen"]) mkdirSync(join(draft, folder), { recursive: true });
+    writeBareRepository(draft);
+    writeFiles(draft, { "info/attributes": NEUTRAL_ATTRIBUTES });
     mkdirSync(this.dir, { recursive: true, mode: 0o700 });
     try {
       renameSync(draft, dir);
@@ -74,4 +74,9 @@ export class MirrorStore {
       this.scratch.discard(draft);
     }
   }
+}
+
+export function writeBareRepository(dir: string): void {
+  writeFiles(dir, { HEAD: "ref: refs/heads/main\n", config: CONFIG });
+  for (const folder of ["objects/pack", "refs/seen"]) mkdirSync(join(dir, folder), { recursive: true });
 }

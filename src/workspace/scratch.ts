@@ -35,6 +35,16 @@ export class Scratch {
     return folder;
   }
 
+  /** Lends a folder for as long as `use` takes. */
+  async lend<T>(use: (folder: string) => Promise<T>): Promise<T> {
+    const folder = this.create();
+    try {
+      return await use(folder);
+    } finally {
+      this.discard(folder);
+    }
+  }
+
   /** The path is gone at once; its space comes back in the background. */
   discard(path: string): void {
     const doomed = this.moveToTrash(path);

@@ -12,7 +12,8 @@ const NETWORK_SETTINGS = /^((https?|no)_proxy|GIT_SSL_CA(INFO|PATH)|SSL_CERT_(FI
 
 export interface Remote {
   url: string;
-  token: string;
+  /** Null reads what anyone may. */
+  token: string | null;
 }
 
 export class FetchFailed extends Error {}
@@ -28,6 +29,7 @@ export class Transport {
   constructor(
     private readonly dir: string,
     private readonly hostEnv: NodeJS.ProcessEnv,
+    private readonly fetchFlags: string[] = [],
   ) {}
 
   async fetch(remote: Remote, wanted: string[], signal?: AbortSignal): Promise<Record<string, string | null>> {
@@ -62,7 +64,11 @@ export class Transport {
 
   private async download(remote: Remote, refspecs: string[], signal?: AbortSignal): Promise<void> {
     const flags = ["--verbose", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc"];
-    const reply = await this.talk(remote, ["fetch", ...flags, "--", remote.url, ...refspecs], signal);
+    const reply = await this.talk(
+      remote,
+      ["fetch", ...flags, ...this.fetchFlags, "--", remote.url, ...refspecs],
+      signal,
+    );
     if (reply.ok) return;
     assertDiskSpace(this.dir);
     if (!/not our ref|unadvertised object|couldn't find remote ref/.test(reply.stderr)) {
@@ -90,7 +96,7 @@ export class Transport {
       ...GIT_ENV,
       // Another fetch may move its ref away while this one lists them, which is no sign of damage.
       GIT_REF_PARANOIA: "0",
-      GIT_CONFIG_COUNT: "1",
+      GIT_CONFIG_COUNT: remote.token === null ? "0" : "1",
       GIT_CONFIG_KEY_0: `http.${URL.canParse(remote.url) ? remote.url : "https://unused.invalid"}.extraHeader`,
       GIT_CONFIG_VALUE_0: `Authorization: basic ${btoa(`x-access-token:${remote.token}`)}`,
     };

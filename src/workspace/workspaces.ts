@@ -3,6 +3,7 @@ import { digest } from "../basics/digest.js";
 import { touch } from "../sandbox/folders.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
 import { Cache } from "./cache.js";
+import { Content, type Origin } from "./content/content.js";
 import { Inspector } from "./inspection.js";
 import { copyLayer, extractLayer, type Layer, layerAt } from "./layer.js";
 import type { Mirror } from "./mirror.js";
@@ -29,7 +30,7 @@ export class Workspaces {
   constructor(
     dataDir: string,
     private readonly sandbox: Sandbox,
-    hostEnv: NodeJS.ProcessEnv = {},
+    private readonly hostEnv: NodeJS.ProcessEnv = {},
   ) {
     const root = resolve(dataDir, "workspaces");
     this.scratch = new Scratch(root);
@@ -41,6 +42,10 @@ export class Workspaces {
 
   async mirror(repoId: number): Promise<Mirror> {
     return this.mirrors.open(repoId);
+  }
+
+  content(mirror: Mirror, origin: Origin, signal?: AbortSignal): Content {
+    return new Content({ mirror, scratch: this.scratch, hostEnv: this.hostEnv, signal }, origin);
   }
 
   checkout(mirror: Mirror, commit: string, { layer }: { layer?: Layer | null } = {}): Promise<Checkout> {

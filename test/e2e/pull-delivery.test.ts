@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, it } from "vitest";
 import { bareEnv } from "../support/camus.js";
+import { submodules } from "../support/content.js";
 import { finding, fixed, implemented, reviewed } from "../support/models/index.js";
 import { GREEN, greeting, held, lastComment, OPEN, REVIEW, states } from "../support/pulls.js";
 import { useStage } from "../support/use-stage.js";
@@ -134,29 +135,31 @@ describe.concurrent("what git allows", () => {
 
   it("reviews and fixes among odd names, modes, submodules and LFS pointers, and leaves them as they are", async () => {
     const name = '-rf "a b":1\\é*.js';
+    const lib = await stage.github.createRepo({ files: { README: "A library\n" } });
     const odd = {
       [name]: "odd();\n",
       "line\nfeed": "x\r\n",
       "tool.sh": { content: "exit\n", mode: "100755" },
       link: { symlink: "../outside" },
       "latin.txt": Buffer.from([0xe9, 0x0a]),
-      ".gitmodules": '[submodule "lib"]\npath = lib\nurl = ../lib.git\n',
-      lib: { gitlink: "1".repeat(40) },
-      ".gitattributes": "*.png filter=lfs diff=lfs merge=lfs -text\n* text=auto\n",
+      ...submodules({ lib }),
       "art.png": `version https://git-lfs.github.com/spec/v1\noid sha256:${"2".repeat(64)}\nsize 9\n`,
     };
-    const { repo, mark, script } = await stage.project({
-      review: [reviewed({ findings: [finding({ code_location: `${name}:1` })] }), reviewed()],
-      fix: fixed({ [name]: "even();\n" }),
-    });
+    const { repo, mark, script } = await stage.project(
+      {
+        review: [reviewed({ findings: [finding({ code_location: `${name}:1` })] }), reviewed()],
+        fix: fixed({ [name]: "even();\n" }),
+      },
+      { ".gitattributes": "*.png filter=lfs diff=lfs merge=lfs -text\n* text=auto\n" },
+    );
     const branch = "-x/$(id)`é`";
     const start = await repo.commit(branch, odd);
     const pull = await repo.openPull({ head: branch, body: mark, draft: true });
     pull.comment("/camus-loop");
     await stage.idle(repo);
 
-    expect(script.calls[0].prompt).toContain(`+Subproject commit ${"1".repeat(40)}`);
-    expect(repo.check(start, REVIEW)!.output.summary).toContain("Codex reviewed 9 files");
+    expect(script.calls[0].prompt).toContain(`+Subproject commit ${lib.head()}`);
+    expect(repo.check(start, REVIEW)!.output.summary).toContain("Codex reviewed 8 files");
     expect(pull.threads()).toMatchObject([{ path: name, isResolved: true }]);
     expect((await repo.git("diff", "--name-only", "-z", start, pull.head)).split("\0")).toEqual([name, ""]);
     expect(states(repo, pull.head)).toEqual(GREEN);

@@ -105,20 +105,6 @@ describe.concurrent("/camus-loop", () => {
     }
     for (const call of script.calls.slice(0, 2)) expect(call.outputs.at(-1)).toMatch(/^2$/m);
   });
-
-  it("names absent submodules and LFS content as the cause, and blames no change for them", async () => {
-    const { repo, pull, script } = await stage.pull(CHANGE, undefined, {
-      ".github/camus.yml": "verify: test -e vendor/lib/README\n",
-      ".gitmodules": '[submodule "lib"]\npath = vendor/lib\nurl = ../lib.git\n',
-      "vendor/lib": { gitlink: "1".repeat(40) },
-      "art/.gitattributes": "*.png filter=lfs diff=lfs merge=lfs -text\n",
-    });
-    pull.comment("/camus-loop");
-    expect(await stage.idle(repo)).toMatchObject({ stop: { reason: "verify_inconclusive" } });
-    expect(lastComment(pull)).toContain("has submodules and Git LFS files, which Camus does not check out");
-    expect(states(repo, pull.head)).toEqual({ [REVIEW]: "success", "Camus verify": "action_required" });
-    expect(roles(script)).toEqual(["review"]);
-  });
 });
 
 describe.concurrent("a change asked for on a pull request", () => {

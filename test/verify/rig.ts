@@ -40,6 +40,11 @@ export async function openRig() {
     };
     const project = {
       mirror,
+      content: workspaces.content(mirror, {
+        url: "http://127.0.0.1/acme/app.git",
+        trunk: base,
+        withToken: (use) => use("dummy"),
+      }),
       repo: "acme/app",
       runId: `run-${repositories}`,
       base,

@@ -1,0 +1,135 @@
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { GitHubApp } from "../../src/github/app.js";
+import { resolveUrl } from "../../src/workspace/content/gitmodules.js";
+import { Workspaces } from "../../src/workspace/workspaces.js";
+import { openSandbox, temporaryFolders } from "../sandbox/fixture.js";
+import { submodules } from "../support/content.js";
+import { type Files, type GitHub, type RepoHandle, startGitHub } from "../support/github/index.js";
+import { runIn } from "./fixture.js";
+
+it.each([
+  ["https://github.com/Acme/Lib", "acme/lib"],
+  ["http://me:secret@www.GitHub.com/acme/lib.js.git/", "acme/lib.js"],
+  ["git@github.com:acme/lib.git", "acme/lib"],
+  ["ssh://git@ssh.github.com:443/acme/lib", "acme/lib"],
+  ["git://github.com/acme/.github", "acme/.github"],
+  ["../lib.git", "acme/lib"],
+  ["../../other/lib", "other/lib"],
+  ["./lib", null],
+  ["../..", null],
+  ["https://github.com/acme/...git", null],
+  ["https://github.com/acme/lib/info/refs", null],
+  ["https://github.com.example.com/acme/lib", null],
+  ["https://github.com@example.com/acme/lib", null],
+  ["git@example.com:acme/lib", null],
+  ["file://github.com/acme/lib", null],
+  ["/acme/lib", null],
+  ["ext::sh -c id", null],
+])("reads the submodule URL %s as %s", (url, name) => {
+  expect(resolveUrl(url, "https://github.com/acme/app.git")).toBe(name && `https://github.com/${name}.git`);
+});
+
+const folder = temporaryFolders();
+let github: GitHub;
+let sandbox;
+let workspaces: Workspaces;
+
+beforeAll(async () => {
+  [github, sandbox] = await Promise.all([startGitHub(), openSandbox(folder())]);
+  workspaces = new Workspaces(folder(), sandbox);
+});
+afterAll(async () => {
+  await github.close();
+  expect(github.violations).toEqual([]);
+});
+
+/** Commits the files, and fills that commit as a new step would. */
+async function fill(repo: RepoHandle, branch: string, files: Files) {
+  const commit = await repo.commit(branch, files);
+  const app = new GitHubApp({ appId: github.app.id, privateKey: github.app.pem, apiUrl: github.url });
+  const withToken = (use) => app.withGitToken({ installation: repo.installation!.id } as never, use);
+  const mirror = await workspaces.mirror(repo.id);
+  await withToken((token) => mirror.fetch({ url: repo.cloneUrl, token }, [commit, "main"]));
+  const again = () => workspaces.content(mirror, { url: repo.cloneUrl, trunk: repo.head()!, withToken }).fill(commit);
+  const filled = await again();
+  const checkout = await workspaces.checkout(mirror, filled.commit);
+  return {
+    mirror,
+    commit,
+    again,
+    causes: filled.missing.map(({ cause }) => cause),
+    run: (script: string) => runIn(sandbox, checkout, script),
+    restore: async () => filled.restore(((await checkout.snapshot()) as { tree: string }).tree),
+  };
+}
+
+const project = () => github.createRepo({ private: true, files: { top: "top\n" } });
+const requestsTo = ({ name }: RepoHandle) => github.requests.filter(({ repo }) => repo === `acme/${name}`).length;
+
+describe("submodules", () => {
+  it("appear at their pinned commits, without their history, and are fetched once", async () => {
+    const repo = await project();
+    const inner = await github.createRepo({ files: { deep: "deep\n" } });
+    const lib = await github.createRepo({ private: true, installation: repo.installation, files: { old: "old\n" } });
+    const old = await lib.git("rev-parse", "main:old");
+    await lib.commit("main", { old: null, "a b": "pinned\n", ...submodules({ inner }) });
+    const files = submodules({ "é/lib": lib });
+    await lib.commit("main", { "a b": "later\n" });
+
+    const { run, causes, again, mirror } = await fill(repo, "main", files);
+    expect(causes).toEqual([]);
+    expect(await run("git submodule update --init; git status -s; cat é/lib/a* é/lib/inner/deep")).toBe("pinned\ndeep");
+    expect(await mirror.has(old)).toBe(false);
+    const before = [lib, inner].map(requestsTo);
+    expect((await again()).missing).toEqual([]);
+    expect([lib, inner].map(requestsTo)).toEqual(before);
+  });
+
+  it("get the token only where the default branch names their repository", async () => {
+    const repo = await project();
+    const secret = await github.createRepo({ private: true, installation: repo.installation, files: { key: "key\n" } });
+    const lib = await github.createRepo({ files: submodules({ secret }) });
+    await repo.commit("main", submodules({ lib }));
+    const { causes, mirror } = await fill(repo, "topic", submodules({ lib, secret }));
+    expect(causes).toEqual(["lib/secret", "secret"].map((path) => expect.stringContaining(`${path} is not public`)));
+    expect(await mirror.has(await secret.git("rev-parse", "main:key"))).toBe(false);
+    const declared = await fill(repo, "main", submodules({ lib, secret }));
+    expect(await declared.run("cat lib/secret/key")).toBe("key");
+  });
+
+  it("are each named with the reason when they cannot be had", async () => {
+    const repo = await project();
+    const foreign = await github.createRepo({ private: true, files: { a: "a" } });
+    let chain = await github.createRepo({ files: { a: "a" } });
+    for (let depth = 0; depth < 4; depth++) chain = await github.createRepo({ files: submodules({ n: chain }) });
+    const gitlink = "1".repeat(40);
+    const { causes } = await fill(repo, "main", {
+      ...submodules({ away: { url: "https://example.invalid/a/b", gitlink }, chain, foreign, lost: chain }),
+      lost: { gitlink },
+      stray: { gitlink },
+    });
+    expect(causes).toEqual([
+      "The submodule away is not a repository on this GitHub host.",
+      "The submodule chain/n/n/n/n is nested more than 4 deep.",
+      "The submodule foreign is in a repository that the App cannot read.",
+      "The submodule lost is pinned to a commit that its repository lacks.",
+      "The submodule stray has no URL in .gitmodules.",
+    ]);
+  });
+
+  it("are not missing during an outage, which is thrown", async () => {
+    const [repo, lib] = [await project(), await github.createRepo({ files: { a: "a" } })];
+    github.fault({ route: "git fetch", repo: `acme/${lib.name}`, status: 502 });
+    await expect(fill(repo, "main", submodules({ lib }))).rejects.toThrow("502");
+  });
+
+  it("stay pointers in what is committed, and a change inside one is refused", async () => {
+    const [repo, lib] = [await project(), await github.createRepo({ files: { a: "a", b: "b" } })];
+    const away = { url: "https://example.invalid/a/b", gitlink: "1".repeat(40) };
+    const { run, restore, mirror, commit } = await fill(repo, "main", submodules({ lib, away }));
+    await run("echo 1 > library; rm top lib/a; echo 2 > lib/b; mkdir away; echo 3 > away/c");
+    const { tree, refused } = await restore();
+    expect(refused).toEqual(["away/c", "lib/a", "lib/b"]);
+    expect((await mirror.changes(commit, tree)).map(({ path }) => path)).toEqual(["library", "top"]);
+  });
+});
