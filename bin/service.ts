@@ -1,5 +1,6 @@
 // The wiring of a long-running process.
 import { setTimeout as sleep } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
 import type { Logger } from "pino";
 import { type Stop, startClerks, startRunner } from "../jobs/workers.js";
 import { Vendor } from "../schemas/usage.js";
@@ -22,6 +23,8 @@ import { accountOf, appCredentials, ceilingsOf, type Settings } from "./settings
 const STOP_MS = 20_000;
 /** An outage of GitHub must not keep Camus from starting. */
 const GREETING_MS = 3_000;
+/** Left alone, V8 lets garbage pile up to several times the live heap, and keeps that memory when idle. */
+const SMALL_HEAP = "--heap-growing-percent=30 --semi-space-growth-factor=1";
 
 interface Service {
   runner: boolean;
@@ -34,6 +37,7 @@ type Tools = Pick<RunnerParts, "workspaces" | "verifier"> & { sandbox: Sandbox }
 
 /** Runs the workers, and whatever `front` starts, until the process is told to stop. */
 export async function runService(given: Settings, log: Logger, { runner, complete, front }: Service): Promise<void> {
+  setFlagsFromString(SMALL_HEAP);
   makeDataDir(given.dataDir);
   const tools = runner ? await openTools(given) : null;
   const stopAsked = new Promise<null>((resolve) => {
