@@ -66,12 +66,10 @@ export class Environments {
 
   /** The commit with its submodules and LFS files. The trees are at hand, so asking costs other repositories nothing. */
   async fill({ mirror, content, base }: Project, commit: string): Promise<Filled> {
+    const [tree, baseTree] = await Promise.all([this.trees.of(mirror, commit), this.trees.of(mirror, base)]);
     // Deleting `.gitmodules` does not make the submodules go away.
-    const trees = await Promise.all([this.trees.of(mirror, commit), this.trees.of(mirror, base)]);
-    const filled = trees.some((tree) => tree.has(".gitmodules")) ? await content.fill(commit) : asItIs(commit);
-    if (!(await hasLfsRule(trees[0]))) return filled;
-    const remedy = "Set `verify` in .github/camus.yml to checks that run without them.";
-    return { ...filled, missing: [...filled.missing, { cause: "Camus does not check out Git LFS files.", remedy }] };
+    const hasPointers = tree.has(".gitmodules") || baseTree.has(".gitmodules") || (await hasLfsRule(tree));
+    return hasPointers ? content.fill(commit) : asItIs(commit);
   }
 
   /** Names everything outside the commit that could change a result: the recipe and the tools' versions. */

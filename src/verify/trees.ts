@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { readBlobs } from "../workspace/blobs.js";
 import { rawChanges } from "../workspace/changes.js";
 import { readable, revision } from "../workspace/git.js";
 import type { Mirror } from "../workspace/mirror.js";
@@ -66,7 +67,7 @@ function blobReader(mirror: Mirror): (blob: string) => Promise<string> {
   const gather = async (wanted: Set<string>): Promise<Map<string, string>> => {
     await new Promise(setImmediate);
     next = undefined;
-    return readBlobs(mirror, [...wanted]);
+    return readBlobs(mirror.git, [...wanted]);
   };
   return async (blob) => {
     const found = known.get(blob);
@@ -77,18 +78,4 @@ function blobReader(mirror: Mirror): (blob: string) => Promise<string> {
     known.set(blob, text);
     return text;
   };
-}
-
-async function readBlobs(mirror: Mirror, ids: string[]): Promise<Map<string, string>> {
-  const { stdout } = await mirror.git.run(["cat-file", "--batch=%(objectsize)"], { input: `${ids.join("\n")}\n` });
-  const texts = new Map<string, string>();
-  let offset = 0;
-  for (const id of ids) {
-    const start = stdout.indexOf("\n", offset) + 1;
-    const size = Number(stdout.toString("latin1", offset, start));
-    if (Number.isNaN(size)) throw new Error(`The mirror lacks the blob ${id}`);
-    texts.set(id, new TextDecoder().decode(stdout.subarray(start, start + size)));
-    offset = start + size + 1;
-  }
-  return texts;
 }

@@ -98,7 +98,7 @@ export class Transport {
       GIT_REF_PARANOIA: "0",
       GIT_CONFIG_COUNT: remote.token === null ? "0" : "1",
       GIT_CONFIG_KEY_0: `http.${URL.canParse(remote.url) ? remote.url : "https://unused.invalid"}.extraHeader`,
-      GIT_CONFIG_VALUE_0: `Authorization: basic ${btoa(`x-access-token:${remote.token}`)}`,
+      GIT_CONFIG_VALUE_0: `Authorization: ${authorization(remote.token ?? "")}`,
     };
     let reply: Reply = { ok: false, stdout: "", stderr: "" };
     const git = simpleGit({
@@ -122,6 +122,10 @@ export class Transport {
     }
     return reply;
   }
+}
+
+export function authorization(token: string): string {
+  return `basic ${btoa(`x-access-token:${token}`)}`;
 }
 
 function refspec(name: string, destination: string): string[] {

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { submodules } from "../support/content.js";
+import { LFS_RULE, submodules } from "../support/content.js";
+import { lfsPointer } from "../support/github/git/lfs.js";
 import { fixed } from "../support/models/index.js";
 import { GREEN, greeting, lastComment, REVIEW, states } from "../support/pulls.js";
 import { useStage } from "../support/use-stage.js";
@@ -12,23 +13,24 @@ describe.concurrent("submodules and LFS files", () => {
   it("reach the install, the checks and Claude, who is told to undo a change to them", async () => {
     const lib = await stage.github.createRepo({ files: { word: "Howdy\n" } });
     const { repo, pull, script } = await stage.pull(
-      greeting("Hi"),
+      { ...greeting("Hi"), ...LFS_RULE, "word.bin": lfsPointer("Howdy\n").text },
       {
         fix: [
-          { ...fixed({}), run: ["echo Hi > lib/word"] },
-          { ...fixed(greeting("Howdy")), run: ["git checkout lib; cat lib/word"] },
+          { ...fixed({}), run: ["echo Hi | tee lib/word word.bin"] },
+          { ...fixed(greeting("Howdy")), run: ["git checkout lib word.bin; cat lib/word"] },
         ],
       },
       {
-        ".github/camus.yml": "setup: cp lib/word built\nverify: cmp built lib/word && grep -f built index.js\n",
+        ".github/camus.yml": "setup: cp lib/word built\nverify: cmp built word.bin && grep -f built index.js\n",
         ...submodules({ lib }),
       },
     );
+    repo.lfs("Howdy\n");
     const start = pull.head;
     pull.comment("/camus-loop");
     expect(await stage.idle(repo)).toMatchObject({ status: "done" });
     expect(roles(script)).toEqual(["review", "fix", "fix", "review"]);
-    expect(script.calls[2].prompt).toContain("cannot be committed: lib/word.");
+    expect(script.calls[2].prompt).toContain("cannot be committed: lib/word, word.bin.");
     expect(script.calls[2].outputs.at(-1)).toContain("Howdy");
     expect(await repo.git("log", "--format=", "--name-only", `${start}..${pull.head}`)).toBe("index.js");
     expect(states(repo, pull.head)).toEqual(GREEN);

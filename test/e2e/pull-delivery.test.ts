@@ -143,23 +143,20 @@ describe.concurrent("what git allows", () => {
       link: { symlink: "../outside" },
       "latin.txt": Buffer.from([0xe9, 0x0a]),
       ...submodules({ lib }),
-      "art.png": `version https://git-lfs.github.com/spec/v1\noid sha256:${"2".repeat(64)}\nsize 9\n`,
+      ".gitattributes": "*.png filter=lfs diff=lfs merge=lfs -text\n* text=auto\n",
     };
-    const { repo, mark, script } = await stage.project(
-      {
-        review: [reviewed({ findings: [finding({ code_location: `${name}:1` })] }), reviewed()],
-        fix: fixed({ [name]: "even();\n" }),
-      },
-      { ".gitattributes": "*.png filter=lfs diff=lfs merge=lfs -text\n* text=auto\n" },
-    );
+    const { repo, mark, script } = await stage.project({
+      review: [reviewed({ findings: [finding({ code_location: `${name}:1` })] }), reviewed()],
+      fix: fixed({ [name]: "even();\n" }),
+    });
     const branch = "-x/$(id)`é`";
-    const start = await repo.commit(branch, odd);
+    const start = await repo.commit(branch, { ...odd, "art.png": repo.lfs("pixels") });
     const pull = await repo.openPull({ head: branch, body: mark, draft: true });
     pull.comment("/camus-loop");
     await stage.idle(repo);
 
     expect(script.calls[0].prompt).toContain(`+Subproject commit ${lib.head()}`);
-    expect(repo.check(start, REVIEW)!.output.summary).toContain("Codex reviewed 8 files");
+    expect(repo.check(start, REVIEW)!.output.summary).toContain("Codex reviewed 9 files");
     expect(pull.threads()).toMatchObject([{ path: name, isResolved: true }]);
     expect((await repo.git("diff", "--name-only", "-z", start, pull.head)).split("\0")).toEqual([name, ""]);
     expect(states(repo, pull.head)).toEqual(GREEN);

@@ -3,7 +3,8 @@ import { GitHubApp } from "../../src/github/app.js";
 import { resolveUrl } from "../../src/workspace/content/gitmodules.js";
 import { Workspaces } from "../../src/workspace/workspaces.js";
 import { openSandbox, temporaryFolders } from "../sandbox/fixture.js";
-import { submodules } from "../support/content.js";
+import { LFS_RULE, submodules } from "../support/content.js";
+import { lfsPointer } from "../support/github/git/lfs.js";
 import { type Files, type GitHub, type RepoHandle, startGitHub } from "../support/github/index.js";
 import { runIn } from "./fixture.js";
 
@@ -131,5 +132,70 @@ describe("submodules", () => {
     const { tree, refused } = await restore();
     expect(refused).toEqual(["away/c", "lib/a", "lib/b"]);
     expect((await mirror.changes(commit, tree)).map(({ path }) => path)).toEqual(["library", "top"]);
+  });
+});
+
+describe("LFS files", () => {
+  it("appear whole, in submodules too, from GitHub whatever .lfsconfig says, and are fetched once", async () => {
+    const [repo, lib] = [await project(), await github.createRepo()];
+    await lib.commit("main", { ...LFS_RULE, "in.bin": lib.lfs("inner\n") });
+    const many = Object.fromEntries(Array.from({ length: 101 }, (_, n) => [`many/${n}.bin`, repo.lfs(`${n}\n`)]));
+    const { run, causes, again } = await fill(repo, "main", {
+      ...LFS_RULE,
+      ...submodules({ lib }),
+      ...many,
+      ".lfsconfig": "[lfs]\nurl = https://example.invalid/lfs\nfetchexclude = *\n",
+      "é tool.bin": { content: repo.lfs("echo ran\n"), mode: "100755" },
+      "example.txt": repo.lfs("not tracked"),
+    });
+    expect(causes).toEqual([]);
+    const script = "git status -s; ./é*; cat lib/in.bin many/100.bin; head -c7 example.txt";
+    expect(await run(script)).toBe("ran\ninner\n100\nversion");
+    const before = [repo, lib].map(requestsTo);
+    expect((await again()).missing).toEqual([]);
+    expect([repo, lib].map(requestsTo)).toEqual(before);
+  });
+
+  it("stay pointers, and are named, when absent or of another hash or size", async () => {
+    const repo = await project();
+    const { run, causes } = await fill(repo, "main", {
+      ...LFS_RULE,
+      "absent.bin": lfsPointer("never pushed").text,
+      "good.bin": repo.lfs("good"),
+      "hash.bin": repo.lfs("right", "wrong"),
+      "size.bin": repo.lfs("good").replace("size 4", "size 3"),
+    });
+    expect(causes).toEqual(
+      ["absent", "hash", "size"].map((name) => `The LFS file ${name}.bin is missing or damaged on GitHub.`),
+    );
+    expect(await run("head -qc4 *.bin")).toBe("versgoodversvers");
+  });
+
+  it("are not asked for past the limit, and an outage is not a refusal", async () => {
+    const repo = await project();
+    const huge = repo.lfs("a").replace("size 1", `size ${2 ** 31 + 1}`);
+    github.fault({ route: "git lfs", repo, status: 503, times: 1 });
+    expect((await fill(repo, "main", { ...LFS_RULE, "a.bin": huge })).causes).toEqual([
+      expect.stringContaining("2 GiB"),
+    ]);
+    await expect(fill(repo, "main", { "a.bin": repo.lfs("a") })).rejects.toThrow("503");
+    github.fault({ route: "git lfs", repo, status: 403 });
+    expect((await fill(repo, "main", {})).causes).toEqual(["The LFS file a.bin is refused by GitHub's LFS server."]);
+  });
+
+  it("may be moved or deleted, and their content reaches no commit", async () => {
+    const repo = await project();
+    const [a, b, c] = ["a", "b", "c"].map((text) => repo.lfs(text));
+    const { run, restore, mirror, commit } = await fill(repo, "main", {
+      ...LFS_RULE,
+      "a.bin": a!,
+      "b.bin": b!,
+      "c.bin": c!,
+    });
+    await run("mv a.bin moved.bin; cp b.bin copy.txt; echo more >> b.bin; rm c.bin; echo new > new.bin");
+    const { tree, refused } = await restore();
+    expect(refused).toEqual(["b.bin", "copy.txt", "new.bin"]);
+    const changes = await mirror.git.line(["diff-tree", "-M100%", "--name-status", commit, tree]);
+    expect(changes).toBe("D\tc.bin\nR100\ta.bin\tmoved.bin");
   });
 });

@@ -1,12 +1,12 @@
 // Content is put in by a scaffold commit that holds it as plain files. Checkouts, layers and stored results then treat
 // it like any other commit, and what the maker changes on top of it is carried back to the real one.
 import type { Trouble } from "../../../schemas/verify.js";
-import { rawChanges } from "../changes.js";
 import { readable } from "../git.js";
 import { SCAFFOLDER } from "../mirror.js";
 import { Gathering } from "./gathering.js";
 import { readGitmodules, resolveUrl } from "./gitmodules.js";
-import { type Entry, GITLINK, listTree, writeTree } from "./listing.js";
+import { GITLINK, listTree, writeTree } from "./listing.js";
+import { type Restored, restore } from "./restore.js";
 import type { Depot, Source } from "./source.js";
 
 /** A repository on GitHub, with the tip of its default branch. */
@@ -22,8 +22,8 @@ export interface Filled {
   commit: string;
   missing: Trouble[];
   isInSubmodule(path: string): boolean;
-  /** For a tree made from `commit`: the same changes to the real commit, less the paths whose changes it cannot hold. */
-  restore(tree: string): Promise<{ tree: string; refused: string[] }>;
+  /** For a tree made from `commit`: the same changes, made to the real commit. */
+  restore(tree: string): Promise<Restored>;
 }
 
 /** A commit that has no pointers. */
@@ -52,23 +52,19 @@ export class Content {
     const [entries, trusted] = await Promise.all([listTree(mirror.git, real), this.trusted()]);
     const gathering = new Gathering(this.depot, trusted);
     const source = this.withToken(this.origin.url);
-    const tree = await this.write(await gathering.expand(real, entries, { source, within: [] }));
-    if (tree === (await mirror.treeOf(real)) && gathering.missing.length === 0) return asItIs(real);
+    const tree = await writeTree(this.depot, await gathering.expand(real, entries, { source, within: [] }));
     const message = "Check out submodules and LFS files";
     const commit = await mirror.commit({ tree, parents: [real], message, author: SCAFFOLDER });
 
     const folders = entries.filter(({ mode }) => mode === GITLINK).map(({ path }) => `${readable(path)}/`);
     const isInSubmodule = (path: string): boolean => folders.some((folder) => `${path}/`.startsWith(folder));
-    const restore: Filled["restore"] = async (changed) => {
-      const changes = await rawChanges(mirror.git, commit, changed, "--no-renames");
-      const refused = changes.map(({ path }) => readable(path)).filter(isInSubmodule);
-      const kept = changes.filter(({ path }) => !isInSubmodule(readable(path)));
-      return {
-        tree: await this.write([...entries, ...kept.map(({ mode, blob, path }) => ({ mode, id: blob, path }))]),
-        refused,
-      };
+    const original = { entries, largeFiles: gathering.largeFiles, isInSubmodule };
+    return {
+      commit,
+      missing: gathering.missing,
+      isInSubmodule,
+      restore: (changed) => restore(this.depot, original, commit, changed),
     };
-    return { commit, missing: gathering.missing, isInSubmodule, restore };
   }
 
   /** The token reads every repository of the installation, so only the default branch may say where it is used. */
@@ -80,9 +76,5 @@ export class Content {
 
   private withToken(url: string): Source {
     return { url, reach: (operation) => this.origin.withToken((token) => operation({ url, token })) };
-  }
-
-  private write(entries: Entry[]): Promise<string> {
-    return this.depot.scratch.lend((folder) => writeTree(this.depot.mirror.git, folder, entries));
   }
 }

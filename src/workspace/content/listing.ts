@@ -1,6 +1,7 @@
 // Trees as flat lists of files, and back.
 import { join } from "node:path";
 import { type Git, joinRecords, type RawName, revision } from "../git.js";
+import type { Depot } from "./source.js";
 
 export const GITLINK = "160000";
 const MAX_LISTING_BYTES = 128 * 1024 ** 2;
@@ -35,6 +36,6 @@ export async function writeIndex(git: Git, folder: string, entries: Entry[]): Pr
 }
 
 /** Of two entries for a path, the later one wins. */
-export async function writeTree(git: Git, folder: string, entries: Entry[]): Promise<string> {
-  return git.line(["write-tree"], { env: await writeIndex(git, folder, entries) });
+export function writeTree({ mirror: { git }, scratch }: Depot, entries: Entry[]): Promise<string> {
+  return scratch.lend(async (folder) => git.line(["write-tree"], { env: await writeIndex(git, folder, entries) }));
 }

@@ -20,6 +20,8 @@ const REASONS = {
   ],
   no_commit: ["is pinned to a commit that its repository lacks", "Push that commit"],
   too_deep: [`is nested more than ${MAX_DEPTH} deep`, `Move it up, or ${DO_WITHOUT}`],
+  lfs_refused: ["is refused by GitHub's LFS server", "Check that LFS is on for its repository, and within its budget"],
+  no_object: ["is missing or damaged on GitHub", "Upload it with `git lfs push --all`"],
 } as const;
 
 export type Reason = keyof typeof REASONS;

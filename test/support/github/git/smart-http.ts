@@ -24,26 +24,33 @@ const plain = (status: number, text: string): Reply => ({
   headers: { "content-type": "text/plain", ...(status === 401 && { "www-authenticate": 'Basic realm="GitHub"' }) },
 });
 
-export async function serveGit(request: Incoming, repo: Repo | undefined): Promise<Reply> {
-  const { world, headers } = request;
+function tokenOf({ world, headers }: Incoming) {
   const basic = headers.authorization?.match(/^basic (.+)$/i)?.[1];
-  const token = basic
-    ? liveToken(
-        world,
-        Buffer.from(basic, "base64")
-          .toString()
-          .replace(/^[^:]*:/, ""),
-      )
-    : undefined;
-  if (!token && (headers.authorization || !repo || repo.private || isPush(request))) {
+  const login = Buffer.from(basic ?? "", "base64").toString();
+  return liveToken(world, login.replace(/^[^:]*:/, ""));
+}
+
+const reachesNetwork = (token: Token | undefined, repo: Repo) =>
+  !!token && (reaches(token, repo) || (!!repo.parent && reaches(token, repo.parent)));
+
+export function refuseRead(request: Incoming, repo: Repo | undefined): Reply | undefined {
+  const token = tokenOf(request);
+  if (!token && (request.headers.authorization || !repo || repo.private || isPush(request))) {
     return plain(401, "Invalid username or token. Password authentication is not supported for Git operations.");
   }
-  const reached = !!repo && !!token && (reaches(token, repo) || (!!repo.parent && reaches(token, repo.parent)));
-  if (!repo || (repo.private && !reached)) return plain(404, "Repository not found.");
-  if (repo.private && !token?.permissions.contents) return plain(403, "Write access to repository not granted.");
+  if (!repo || (repo.private && !reachesNetwork(token, repo))) return plain(404, "Repository not found.");
+  return repo.private && !token?.permissions.contents
+    ? plain(403, "Write access to repository not granted.")
+    : undefined;
+}
+
+export async function serveGit(request: Incoming, found: Repo | undefined): Promise<Reply> {
+  const refusal = refuseRead(request, found);
+  if (refusal) return refusal;
+  const [repo, token] = [found!, tokenOf(request)];
   if (!isPush(request)) return backend(request, repo);
-  if (!reached || token?.permissions.contents !== "write") {
-    return plain(403, `Permission to ${fullName(repo)}.git denied to ${world.bot}.`);
+  if (!reachesNetwork(token, repo) || token?.permissions.contents !== "write") {
+    return plain(403, `Permission to ${fullName(repo)}.git denied to ${request.world.bot}.`);
   }
   if (repo.archived) return plain(403, "This repository was archived so it is read-only.");
   return request.method === "GET" ? backend(request, repo) : withRefs(repo, () => receive(request, repo, token));

@@ -1,3 +1,4 @@
+import { lfsPointer } from "../git/lfs.js";
 import { findEntry, isAncestor, readBlob, readLog, resolveCommit } from "../git/objects.js";
 import { listRefs, moveRef, noticeRef, withRefs } from "../git/refs.js";
 import { git } from "../git/run.js";
@@ -46,6 +47,13 @@ export class RepoGit {
       await moveRef(repo, `refs/heads/${branch}`, sha, by);
       return sha;
     });
+  }
+
+  /** Uploads Git LFS content, and returns its pointer. Downloads get `served`. */
+  lfs(content: string | Uint8Array, served = content) {
+    const { oid, text } = lfsPointer(content);
+    (this.#repo.parent ?? this.#repo).lfs.set(oid, Buffer.from(served));
+    return text;
   }
 
   deleteBranch(branch: string, by = "maintainer") {

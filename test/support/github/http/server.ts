@@ -3,6 +3,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { LFS_PATH, serveLfs } from "../git/lfs.js";
 import { GIT_PATH, isPush, serveGit } from "../git/smart-http.js";
 import { graphqlRepo, isMutation } from "../graphql/execute.js";
 import { ROUTES } from "../rest/routes.js";
@@ -75,6 +76,12 @@ function classify(request: Incoming, limits: RateLimits) {
     const repo = world.findRepo(gitRepo);
     return plan(isPush(request) ? "git push" : "git fetch", repo, () => serveGit(request, repo));
   }
+  const lfsRepo = path.match(LFS_PATH)?.[1];
+  if (lfsRepo) {
+    const repo = world.findRepo(lfsRepo);
+    return plan("git lfs", repo, () => serveLfs(request, repo));
+  }
+  if (path.startsWith("/signed/lfs/") && request.headers.authorization) world.violate("A token was sent to storage");
   const target = findTarget(world, method, path);
   if (!target) {
     const refusal = new Refusal(404, "Not Found").breach("the simulator has no such route");

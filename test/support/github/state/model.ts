@@ -44,6 +44,8 @@ export interface Repo {
   roles: Map<string, Role>;
   /** Git's refs, mirrored so that reading one starts no process. */
   refs: Map<string, string>;
+  /** Git LFS content, by oid. */
+  lfs: Map<string, Uint8Array>;
   refLock: Promise<unknown>;
   activity: { id: number; ref: string; before: string; after: string; type: string; by: string; at: string }[];
   protectedBranches: Set<string>;

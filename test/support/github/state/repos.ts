@@ -90,6 +90,7 @@ async function initRepo(world: World, options: RepoOptions, parent?: Repo) {
     features: { issues: true, drafts: true, subIssues: true, staleWorkflowsRefused: false, ...options.features },
     roles: new Map(ROLES),
     refs: new Map(),
+    lfs: new Map(),
     refLock: Promise.resolve(),
     activity: [],
     protectedBranches: new Set(),
