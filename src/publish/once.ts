@@ -22,6 +22,7 @@ interface Post {
 export interface Place {
   create: (body: string) => Call<{ data: Post }>;
   list: (since: string) => Call<Post[]>;
+  remove?: (id: number) => Call<unknown>;
 }
 
 interface Letter {
@@ -45,8 +46,21 @@ export async function postOnce(line: Line, records: Records, letter: Letter): Pr
   };
   const post = (record && (await find(line, letter, record.triedAt))) ?? (await line.write(urgency, send)).data;
   const posted = { id: Number(post.id), url: post.html_url };
-  await records.set(key, posted);
+  try {
+    await records.set(key, posted);
+  } catch (error) {
+    await withdrawDouble(line, letter, posted);
+    throw error;
+  }
   return posted;
+}
+
+/** A process that froze with its request on the way can post after its successor has. The earliest post stands. */
+async function withdrawDouble(line: Line, letter: Letter, { id }: Posted): Promise<void> {
+  const { remove } = letter.place;
+  const earliest = remove && (await find(line, letter, Date.now()));
+  // Sent as a read, since the fence would stop a write.
+  if (remove && earliest && Number(earliest.id) < id) await line.read(remove(id));
 }
 
 export function signed(body: string, key: string): string {
@@ -58,6 +72,7 @@ export function conversation(issue_number: number): Place {
     create: (body) => (client, repo) => client.rest.issues.createComment({ ...repo, issue_number, body }),
     list: (since) => (client, repo) =>
       client.paginate(client.rest.issues.listComments, { ...repo, issue_number, since, per_page: 100 }),
+    remove: (comment_id) => (client, repo) => client.rest.issues.deleteComment({ ...repo, comment_id }),
   };
 }
 

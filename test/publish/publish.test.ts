@@ -196,6 +196,22 @@ it.each(["archive", "uninstall", "delete"] as const)("gives up after %s", async 
   expect(await run.isOwed()).toBe(false);
 });
 
+it("withdraws a comment that lands after another publisher has posted it", async () => {
+  const { github, deps, repo, start } = await scene();
+  const issue = repo.openIssue({ title: "Work" });
+  const run = await start({ number: issue.number, thread: issue.number });
+  const client = deps.github.client((await run.load()).repo);
+  const meanwhile = vi.fn().mockImplementationOnce(() => run.show());
+  const hold = ({ method, url }) => method === "POST" && url.endsWith("/comments") && meanwhile();
+  client.hook.before("request", hold);
+  await run.show();
+  client.hook.remove("request", hold);
+  expect(github.requests.filter((one) => one.repo === repo.fullName && one.status === 201 && one.write)).toHaveLength(
+    2,
+  );
+  expect(issue.comments()).toHaveLength(1);
+});
+
 it("posts the status again if someone deletes it", async () => {
   const { repo, start } = await scene();
   const issue = repo.openIssue({ title: "Work" });
