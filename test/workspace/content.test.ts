@@ -5,6 +5,7 @@ import { Workspaces } from "../../src/workspace/workspaces.js";
 import { openSandbox, temporaryFolders } from "../sandbox/fixture.js";
 import { LFS_RULE, submodules } from "../support/content.js";
 import { lfsPointer } from "../support/github/git/lfs.js";
+import { runGit } from "../support/github/git/run.js";
 import { type Files, type GitHub, type RepoHandle, startGitHub } from "../support/github/index.js";
 import { runIn } from "./fixture.js";
 
@@ -116,6 +117,17 @@ describe("submodules", () => {
       "The submodule lost is pinned to a commit that its repository lacks.",
       "The submodule stray has no URL in .gitmodules.",
     ]);
+  });
+
+  it("are read as people write them, and put no file outside their folder", async () => {
+    const [repo, lib] = [await project(), await github.createRepo({ files: { top: "theirs\n" } })];
+    const [tree, blob] = [await lib.git("rev-parse", "main:"), await lib.git("rev-parse", "main:top")];
+    const listing = `040000 tree ${tree}\t..\n040000 tree ${tree}\t.git\n100644 blob ${blob}\tfine\n`;
+    const gitlink = await lib.git("commit-tree", "-m", "Odd", `${await runGit(lib.dir, ["mktree"], listing)}`.trim());
+    const written = `\ufeff[Submodule "a.b"]\r\n\tPath = lib/\r\n\tURL = ${lib.cloneUrl}\r\n`;
+    const { run } = await fill(repo, "main", { ".gitmodules": written, lib: { gitlink } });
+    expect(await run("cat top; ls -A lib")).toBe("top\nfine");
+    expect((await fill(repo, "main", { ".gitmodules": "[[" })).causes).toEqual([expect.stringContaining("has no URL")]);
   });
 
   it("are not missing during an outage, which is thrown", async () => {

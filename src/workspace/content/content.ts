@@ -69,7 +69,7 @@ export class Content {
 
   /** The token reads every repository of the installation, so only the default branch may say where it is used. */
   private async trusted(): Promise<Map<string, Source>> {
-    const declared = await readGitmodules(this.depot.mirror.git, this.origin.trunk);
+    const declared = await readGitmodules(this.depot.mirror, this.origin.trunk);
     const urls = [...declared.values()].flatMap((url) => resolveUrl(url, this.origin.url) ?? []);
     return new Map(urls.map((url) => [url, this.withToken(url)]));
   }

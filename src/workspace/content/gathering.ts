@@ -41,7 +41,7 @@ export class Gathering {
   /** The files of a tree, with what its pointers stand for. What cannot be had is left out, or stays an LFS pointer. */
   async expand(tree: string, entries: Listed[], place: Place): Promise<Entry[]> {
     const links = entries.filter(({ mode }) => mode === GITLINK);
-    const urls = links.length > 0 ? await readGitmodules(this.depot.mirror.git, tree) : null;
+    const urls = links.length > 0 ? await readGitmodules(this.depot.mirror, tree) : null;
     const files = entries.filter(({ mode }) => mode !== GITLINK);
     const parts: Entry[][] = [files];
     for (const link of links) {

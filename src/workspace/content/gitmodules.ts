@@ -1,19 +1,23 @@
 // Reading `.gitmodules`, which anyone may have written. It can choose a repository on one host, and nothing else.
 import { posix } from "node:path";
-import type { Git, RawName } from "../git.js";
+import type { RawName } from "../git.js";
+import type { Mirror } from "../mirror.js";
 
-const UNREADABLE = [1, 128, 255];
+const MALFORMED = 128;
 const SCP_STYLE = /^([^/:]+):(?!\/\/)/;
 
 /** Each submodule's URL by its path, as `revision` has them. None if the file is absent or malformed. */
-export async function readGitmodules(git: Git, revision: string): Promise<Map<RawName, string>> {
-  const args = ["config", "--no-includes", "-z", "--list", `--blob=${revision}:.gitmodules`];
-  const records = await git.records(args, { answers: UNREADABLE });
+export async function readGitmodules(mirror: Mirror, revision: string): Promise<Map<RawName, string>> {
+  const input = await mirror.readFile(revision, ".gitmodules");
+  if (!input) return new Map();
+  // With `--blob`, git would trip over a byte order mark.
+  const args = ["config", "--no-includes", "-z", "--list", "--file=-"];
+  const records = await mirror.git.records(args, { input, answers: [MALFORMED] });
   const values = new Map(records.map((record) => record.split("\n", 2) as [string, string | undefined]));
   const urls = new Map<RawName, string>();
   for (const [key, path] of values) {
     const url = /^submodule\..*\.path$/.test(key) && values.get(key.replace(/path$/, "url"));
-    if (path && url) urls.set(path, url);
+    if (path && url) urls.set(path.replace(/\/$/, ""), url);
   }
   return urls;
 }
