@@ -9,13 +9,29 @@ import type { Account } from "../src/agents/accounts.js";
 import type { AppCredentials } from "../src/github/app.js";
 import type { Ceilings } from "../src/loop/budget.js";
 import { readSecrets, type Secrets } from "../src/store/secrets.js";
+import { bare, fromHome, pemOf, unquoted, withScheme } from "./as-typed.js";
 
 const Text = z.string().optional();
+const Path = z.string().transform(fromHome).optional();
+const Key = z
+  .string()
+  .regex(/^[!-~]+$/, "must be the key alone, on one line")
+  .optional();
+const ProxyUrl = z.string().transform(withScheme).refine(URL.canParse, "must be a URL").optional();
+const RedisUrl = z
+  .string()
+  // The client takes `REDISS://` too, but then connects without TLS.
+  .overwrite((url) => url.replace(/^\w+:/, (scheme) => scheme.toLowerCase()))
+  .refine(
+    (url) => URL.canParse(url) && /^rediss?:\/\/([^/#%?]|%[\da-f]{2})+(\/\d*)?(\?.*)?$/i.test(url),
+    "must be redis://HOST or rediss://HOST, with any password percent-encoded and any database a number",
+  );
+const LOG_LEVELS = ["trace", "debug", "info", "warn", "error", "fatal", "silent"] as const;
 const Url = z.url({ protocol: /^https?$/, error: "must be an http or https URL" }).optional();
 const whole = (min: number, max = Number.MAX_SAFE_INTEGER): z.ZodOptional<z.ZodCoercedNumber> => {
   const error =
     max === Number.MAX_SAFE_INTEGER
-      ? `must be a whole number of at least ${min}`
+      ? `must be a whole number of at least ${min}, in digits alone`
       : `must be a whole number from ${min} to ${max}`;
   return z.coerce.number({ error }).int({ error }).min(min, { error }).max(max, { error }).optional();
 };
@@ -23,7 +39,7 @@ const whole = (min: number, max = Number.MAX_SAFE_INTEGER): z.ZodOptional<z.ZodC
 const Variables = z.object({
   APP_ID: whole(1),
   PRIVATE_KEY: Text,
-  PRIVATE_KEY_PATH: Text,
+  PRIVATE_KEY_PATH: Path,
   WEBHOOK_SECRET: Text,
   WEBHOOK_PROXY_URL: Url,
   HOST: Text,
@@ -31,20 +47,34 @@ const Variables = z.object({
   LOG_LEVEL: z
     .string()
     .toLowerCase()
-    .pipe(z.enum(["trace", "debug", "info", "warn", "error", "fatal", "silent"]))
+    .pipe(z.enum(LOG_LEVELS, `must be one of ${LOG_LEVELS.join(", ")}`))
     .default("info"),
   GITHUB_API_URL: Url,
-  ANTHROPIC_API_KEY: Text,
+  ANTHROPIC_API_KEY: Key,
   ANTHROPIC_BASE_URL: Url,
-  OPENAI_API_KEY: Text,
+  OPENAI_API_KEY: Key,
   OPENAI_BASE_URL: Url,
-  REDIS_URL: z.url({ protocol: /^rediss?$/, error: "must be a redis:// or rediss:// URL" }).optional(),
+  REDIS_URL: RedisUrl.optional(),
   CAMUS_CONCURRENCY: whole(1, 256),
   CAMUS_MAX_RUN_TOKENS: whole(1),
   CAMUS_MAX_DAY_TOKENS: whole(1),
   CAMUS_MODEL_SILENCE_SECONDS: whole(1, 3_600),
   CAMUS_TOOLCHAINS: Text,
   CAMUS_STUDIO_TOKEN: Text,
+});
+
+/** These are read from `env` by what uses them, such as git. */
+const HostVariables = z.object({
+  PRIVATE_KEY_PATH: Path,
+  HTTPS_PROXY: ProxyUrl,
+  https_proxy: ProxyUrl,
+  HTTP_PROXY: ProxyUrl,
+  http_proxy: ProxyUrl,
+  NO_PROXY: Text,
+  no_proxy: Text,
+  NODE_EXTRA_CA_CERTS: Path,
+  SSL_CERT_FILE: Path,
+  GIT_SSL_CAINFO: Path,
 });
 
 export type Settings = z.infer<typeof Variables> & {
@@ -59,36 +89,44 @@ export type Settings = z.infer<typeof Variables> & {
 export const KEY_VARIABLES = { claude: "ANTHROPIC_API_KEY", codex: "OPENAI_API_KEY" } as const;
 const APP_VARIABLES = ["APP_ID", "PRIVATE_KEY", "PRIVATE_KEY_PATH", "WEBHOOK_SECRET"];
 
-/** A variable that is blank counts as unset, and spaces around a value do not count. */
-export function readSettings(env: NodeJS.ProcessEnv): Settings {
-  const home = env.XDG_DATA_HOME || join(homedir(), ".local/share");
-  const dataDir = resolve(env.CAMUS_DATA_DIR?.trim() || join(home, "camus"));
-  const stored = storedFor(env, readSecrets(dataDir));
-  const given = Object.keys(Variables.shape).map((name) => [name, env[name]?.trim() || stored[name] || undefined]);
-  const parsed = Variables.safeParse(Object.fromEntries(given));
-  if (!parsed.success)
-    throw new Error(`${parsed.error.issues.map(({ path, message }) => `${String(path[0])}: ${message}`).join("; ")}.`);
-  const variables = parsed.data;
+export function readSettings(typed: NodeJS.ProcessEnv): Settings {
+  const home = bare(typed.XDG_DATA_HOME) ?? join(homedir(), ".local/share");
+  const dataDir = resolve(fromHome(bare(typed.CAMUS_DATA_DIR) ?? join(home, "camus")));
+  const variables = read(Variables, typed, storedFor(typed, readSecrets(dataDir)));
+  const tidied = { ...typed, ...read(HostVariables, typed), CAMUS_REGISTRIES: unquoted(typed.CAMUS_REGISTRIES ?? "") };
+  const env = Object.fromEntries(Object.entries(tidied).filter(([, value]) => value !== undefined));
   return {
     ...variables,
     dataDir,
     redisUrl: variables.REDIS_URL,
     slots: variables.CAMUS_CONCURRENCY ?? Math.max(2, availableParallelism()),
-    toolchains: variables.CAMUS_TOOLCHAINS?.split(delimiter).filter(Boolean) ?? [],
+    toolchains: (variables.CAMUS_TOOLCHAINS?.split(delimiter) ?? []).flatMap((path) => bare(path) ?? []).map(fromHome),
     env,
   };
+}
+
+/** Throws with the name of each wrong variable, and never its value. */
+function read<Schema extends z.ZodObject>(
+  schema: Schema,
+  env: NodeJS.ProcessEnv,
+  stored: Secrets = {},
+): z.output<Schema> {
+  const given = Object.keys(schema.shape).map((name) => [name, bare(env[name]) ?? bare(stored[name])]);
+  const parsed = schema.safeParse(Object.fromEntries(given));
+  if (parsed.success) return parsed.data;
+  throw new Error(`${parsed.error.issues.map(({ path, message }) => `${String(path[0])}: ${message}`).join("; ")}.`);
 }
 
 /** The stored App's secrets are never mixed with those of another App, or put before a key file. */
 function storedFor(env: NodeJS.ProcessEnv, stored: Secrets): Secrets {
   const { ANTHROPIC_API_KEY, OPENAI_API_KEY } = stored;
-  if ((env.APP_ID?.trim() || stored.APP_ID) !== stored.APP_ID) return { ANTHROPIC_API_KEY, OPENAI_API_KEY };
-  return env.PRIVATE_KEY_PATH?.trim() ? { ...stored, PRIVATE_KEY: undefined } : stored;
+  if ((bare(env.APP_ID) ?? stored.APP_ID) !== stored.APP_ID) return { ANTHROPIC_API_KEY, OPENAI_API_KEY };
+  return bare(env.PRIVATE_KEY_PATH) ? { ...stored, PRIVATE_KEY: undefined } : stored;
 }
 
 /** Set-up is for an App that the environment says nothing of. It goes on where it was left. */
 export function needsSetUp(settings: Settings, { runner }: { runner: boolean }): boolean {
-  if (APP_VARIABLES.some((name) => settings.env[name]?.trim())) return false;
+  if (APP_VARIABLES.some((name) => bare(settings.env[name]))) return false;
   return settings.APP_ID === undefined || (runner && Object.values(KEY_VARIABLES).some((name) => !settings[name]));
 }
 
@@ -123,10 +161,8 @@ export function appCredentials({
   GITHUB_API_URL,
 }: Settings): AppCredentials {
   try {
-    const given = PRIVATE_KEY ?? readFileSync(PRIVATE_KEY_PATH, "utf8");
-    // As in Probot, a key may be in base64, or on one line with `\n` for its breaks.
-    const pem = given.includes("-----") ? given.replaceAll("\\n", "\n") : Buffer.from(given, "base64").toString();
-    const privateKey = String(createPrivateKey(pem.trim()).export({ type: "pkcs8", format: "pem" }));
+    const pem = pemOf(PRIVATE_KEY ?? readFileSync(PRIVATE_KEY_PATH, "utf8"));
+    const privateKey = String(createPrivateKey(pem).export({ type: "pkcs8", format: "pem" }));
     return { appId: APP_ID, privateKey, apiUrl: (GITHUB_API_URL ?? "https://api.github.com").replace(/\/+$/, "") };
   } catch (cause) {
     const name = PRIVATE_KEY

@@ -25,9 +25,11 @@ export async function connect(address: string, onError: (error: Error) => void =
   const silence = setTimeout(giveUp, SILENCE_MS);
   try {
     await redis.connect();
+    // A database that the server lacks is only reported, and the client goes on in database 0.
+    if (redis.options.db) await redis.select(redis.options.db);
   } catch (error) {
     redis.disconnect();
-    const where = address.replace(/\/\/.*@/, "//");
+    const where = address.replace(/\/\/.*@/, "//").replace(/\?.*/, "");
     const cause = firstError ?? error;
     // With several addresses for one name, the error has a code and no message.
     const why = cause instanceof Error ? cause.message || (cause as NodeJS.ErrnoException).code : cause;

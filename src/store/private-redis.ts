@@ -1,10 +1,10 @@
 // A Redis of Camus's own in the data folder, for when no REDIS_URL is given.
-import { mkdirSync } from "node:fs";
 import { connect } from "node:net";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Redis } from "ioredis";
 import { CONNECTION_NAME } from "./connect.js";
+import { makeDataDir } from "./secrets.js";
 
 /** The kernel's limit for a socket's path. */
 const MAX_SOCKET_PATH = 107;
@@ -53,7 +53,7 @@ export class PrivateRedis {
     if (await this.#listens()) return;
     // Loading it would be a quarter of the time of `camus status`.
     const { execa } = await import("execa");
-    mkdirSync(this.#dir, { recursive: true, mode: 0o700 });
+    makeDataDir(this.#dir);
     const settings = {
       port: "0",
       unixsocket: this.socket,
