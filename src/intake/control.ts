@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Control } from "../../schemas/command.js";
 import type { EventOf, RunEvent } from "../../schemas/events.js";
 import { isFinished } from "../feature/fold.js";
-import { refusal, waitsOnPlan } from "../loop/controls.js";
+import { refusal, tooManyWords, waitsOnPlan } from "../loop/controls.js";
 import { isOver, type Run } from "../loop/run.js";
 import type { Store } from "../store/store.js";
 import { amend } from "./amend.js";
@@ -28,6 +28,8 @@ const STEERING = new Set<Control["name"]>(["steer", "steer_clear"]);
 export async function applyControl(desk: Desk, run: Run, instruction: Instruction): Promise<Outcome> {
   const unstarted = run.tasks?.find((state) => state.task.id === instruction.task && state.status === "pending");
   if (run.kind === "feature" && unstarted && STEERING.has(instruction.control.name) && !isOver(run.status)) {
+    const why = wasApplied(desk, run) ? null : tooManyWords(unstarted.notes ?? [], instruction.control);
+    if (why) return { kind: "refused", run, why };
     const kept = await keepForTask(desk, run, unstarted.key, instruction);
     return wasApplied(desk, kept) ? { kind: "applied", run: kept } : applyControl(desk, kept, instruction);
   }

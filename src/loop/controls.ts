@@ -2,9 +2,13 @@
 import type { Control } from "../../schemas/command.js";
 import type { RunEvent } from "../../schemas/events.js";
 import { hasLaunched } from "../feature/fold.js";
+import { figure } from "../report/markup.js";
 import { MODES, policyOf } from "./modes.js";
 import { currentRound, isActive, isOver, pendingNotes, type Run } from "./run.js";
 import { blockers, isHeld, isJudged, remoteOf, reviewPasses, verifyState } from "./standing.js";
+
+/** Every review is given all of a run's notes, beside the brief and the diff. */
+const MAX_NOTES_CHARS = 150_000;
 
 export type ControlName = Control["name"];
 
@@ -42,13 +46,21 @@ const RULES: Record<ControlName, (run: Run) => string | null> = {
 export function refusal(run: Run, control: Control): string | null {
   if (control.name === "refine" && waitsOnPlan(run) && control.text === "")
     return "Say what should change in the plan.";
-  if (control.name !== "dismiss") return RULES[control.name](run);
+  if (control.name !== "dismiss") return RULES[control.name](run) ?? tooManyWords(run.guidance, control);
   const problems = control.findings.flatMap((id) => {
     const finding = run.ledger.find((entry) => entry.id === id);
     if (!finding) return [`There is no finding ${id}.`];
     return finding.status === "open" ? [] : [`${id} is already ${finding.status}.`];
   });
   return problems.length > 0 ? problems.join(" ") : null;
+}
+
+/** Why a note does not fit beside the earlier ones. An answer always does, or the run could not go on. */
+export function tooManyWords(earlier: { text: string }[], control: Control): string | null {
+  if ((control.name !== "steer" && control.name !== "refine") || control.text === "") return null;
+  const total = earlier.reduce((sum, { text }) => sum + text.length, control.text.length);
+  if (total <= MAX_NOTES_CHARS) return null;
+  return `A run's notes may come to ${figure(MAX_NOTES_CHARS)} characters. Shorten this one, or clear those that are pending.`;
 }
 
 export function applicableControls(run: Run): ControlName[] {
