@@ -1,11 +1,15 @@
 #!/usr/bin/env node
 // Each subcommand is loaded only when it runs, so that `camus --help` is instant.
+import { createRequire } from "node:module";
 import { program } from "commander";
 import { messageOf } from "../src/basics/message-of.js";
 
-const RUN = "a run's id, the start of it, or OWNER/REPO#NUMBER";
+const RUN = "a run's id, the start of it, OWNER/REPO#NUMBER or a link";
 
-program.name("camus").description("Claude implements, Codex reviews, and your own checks have the last word.");
+program
+  .name("camus")
+  .description("Claude implements, Codex reviews, and your own checks have the last word.")
+  .version(createRequire(import.meta.url)("#root/package.json").version);
 
 program
   .command("serve")
@@ -60,9 +64,11 @@ program
   .option("--json", "print JSON")
   .action(async (repo, options) => (await import("./retro.js")).retro(repo, options));
 
-try {
-  await program.parseAsync();
-} catch (error) {
+function fail(error: unknown): void {
   console.error(`camus: ${messageOf(error)}`);
   process.exitCode = 1;
 }
+
+// A reader such as `head` may leave early. Output that is lost in any other way is a failure.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => error.code === "EPIPE" || fail(error));
+await program.parseAsync().catch(fail);

@@ -17,6 +17,7 @@ import { makeDataDir } from "../src/store/secrets.js";
 import { Workspaces } from "../src/workspace/workspaces.js";
 import { accountOf, appCredentials, ceilingsOf, readSettings, requireSettings, type Settings } from "./settings.js";
 import { bold, columns, dim, oneLine, sections } from "./terminal/layout.js";
+import { repositoryName } from "./terminal/names.js";
 
 const MARKS = { ok: ["green", "✓"], warning: ["yellow", "!"], failed: ["red", "✗"] } as const;
 const MAX_LINE = 1_000;
@@ -31,12 +32,6 @@ export async function doctor(repo: string | undefined, { json }: { json?: boolea
   const isWell = report.checks.every(({ status }) => status !== "failed");
   console.log(redact(json ? JSON.stringify({ ok: isWell, ...report }, null, 2) : describe(report)));
   if (!isWell) process.exitCode = 1;
-}
-
-function repositoryName(text: string): string {
-  const name = /^(?:https?:\/\/[^/]+\/)?([\w-]+\/[\w.-]+?)(?:\.git)?\/?$/.exec(text.trim())?.[1];
-  if (!name) throw new Error(`${oneLine(text)} is not a repository. Write it as OWNER/REPO.`);
-  return name;
 }
 
 async function examine(repo: string | undefined): Promise<Report> {

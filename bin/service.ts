@@ -63,7 +63,8 @@ export async function runService(given: Settings, log: Logger, { runner, complet
       stops.push(startRunner(runnerParts(parts, tools, settings), settings.slots));
       for (const vendor of Vendor.options) void reportWrongKey(vendor, settings, log);
     }
-    log.info({ slots: tools ? settings.slots : 0 }, "Camus is ready");
+    const { dataDir, redisUrl, slots } = settings;
+    log.info({ slots: tools ? slots : 0, redis: redisUrl ? "shared" : "private", dataDir }, "Camus is ready");
     await stopAsked;
     log.info("Handing work over");
   } finally {

@@ -9,14 +9,16 @@ import { findRun, withStore } from "./terminal/session.js";
 const LISTED = 30;
 
 export function status(name: string | undefined, { json }: { json?: boolean }): Promise<void> {
-  return withStore(async (store) => {
+  return withStore(async (store, { redisUrl, dataDir }) => {
     if (name !== undefined) {
       const run = await findRun(store, name);
       return console.log(json ? JSON.stringify(await whole(store, run), null, 2) : await runView(store, run));
     }
     const runs = await store.catalog.listed();
     if (json) return console.log(JSON.stringify(runs.map(row), null, 2));
-    console.log(listView(runs.slice(0, LISTED)) || "No runs yet. Comment /camus on an issue to start one.");
+    // The likeliest cause of an empty list is another user's, or a mistyped, data folder.
+    const none = `No runs yet in ${redisUrl ? "the Redis of REDIS_URL" : dataDir}. Comment /camus on an issue to start one.`;
+    console.log(listView(runs.slice(0, LISTED)) || none);
     if (runs.length > LISTED) console.log(`\n${runs.length - LISTED} older runs are listed by --json.`);
   });
 }

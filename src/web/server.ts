@@ -28,7 +28,7 @@ export async function listen({ host, port }: { host: string | undefined; port: n
   let site: Site = { trouble: () => "Camus is starting" };
   const pages = getRequestListener((request, env) => site.pages?.fetch(request, env), { overrideGlobalObjects: false });
   const server = createServer((request, response) => {
-    const path = request.url?.split("?")[0];
+    const path = request.url?.split("?")[0]?.replace(/\/$/, "");
     if (path === "/healthz") {
       const trouble = site.trouble();
       return void response.writeHead(trouble ? 503 : 200).end(`${trouble ?? "ok"}\n`);

@@ -40,7 +40,7 @@ describe("a server that has finished a run", () => {
   });
 
   it("gives the same refusal everywhere without the token, and only its health", async () => {
-    expect(await (await get("/healthz")).text()).toBe("ok\n");
+    for (const path of ["/healthz", "/healthz/"]) expect(await (await get(path)).text()).toBe("ok\n");
     const runs = [`/runs/${id}`, `/runs/${id}/journal.json`, `/runs/${id}/diff`, "/runs/unknown", "/events"];
     const paths = ["/", "/setup", "/setup/keys", "/metrics", "/queues/api/queues", "/assets/studio.js", ...runs];
     const wrong = { authorization: `Bearer ${token}x`, cookie: `camus${stage.camus.port}=${token.slice(1)}` };

@@ -118,6 +118,13 @@ describe.concurrent("the terminal", () => {
     });
   });
 
+  it("prints its version, and is quiet when its reader has left", async () => {
+    expect((await stage.cli("--version")).stdout).toMatch(/^\d+\.\d+\.\d+$/);
+    const listing = stage.cli("status", "--json");
+    listing.stdout.destroy();
+    expect(await listing).toMatchObject({ exitCode: 0, stderr: "" });
+  });
+
   it("uses colour only where it is wanted", async () => {
     const { repo, pull } = await stage.pull({ "index.js": "changed\n" });
     pull.comment("/camus override The reviewer is not needed");
