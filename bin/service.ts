@@ -24,7 +24,7 @@ const STOP_MS = 20_000;
 /** An outage of GitHub must not keep Camus from starting. */
 const GREETING_MS = 3_000;
 /** Left alone, V8 lets garbage pile up to several times the live heap, and keeps that memory when idle. */
-const SMALL_HEAP = "--heap-growing-percent=30 --semi-space-growth-factor=1";
+const SMALL_HEAP = "--heap-growing-percent=20";
 
 interface Service {
   runner: boolean;
