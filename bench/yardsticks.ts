@@ -80,7 +80,9 @@ export class Machine {
     for (const [name, content] of Object.entries(files)) writeFileSync(join(setting.home, name), content);
     const { folder, program } = binaryOf(vendor);
     const options = { cwd, env: { ...bareEnv(this.#dir), ...env }, extendEnv: false, input: stdin };
-    const { stdout, durationMs } = await execa(join(folder, program), args, options);
+    // Outside a sandbox, Claude keeps its own permission checks.
+    const flags = args.map((arg) => (arg === "bypassPermissions" ? "dontAsk" : arg));
+    const { stdout, durationMs } = await execa(join(folder, program), flags, options);
 
     const transcript = isClaude ? new ClaudeTranscript() : new CodexTranscript();
     for (const line of stdout.split("\n")) transcript.read(line);
