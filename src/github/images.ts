@@ -5,6 +5,10 @@ const MAX_IMAGE_BYTES = 5 * 1024 * 1024;
 const TIMEOUT_MS = 20_000;
 const ATTACHMENT_ID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/i;
 
+export function isAttachment(url: string): boolean {
+  return ATTACHMENT_ID.test(url);
+}
+
 /**
  * The bytes of an image that was uploaded to GitHub, by the signed link in the rendered text; null for any other.
  * Nothing but GitHub is ever asked, so an issue cannot aim the server at an address.

@@ -5,7 +5,7 @@ import type { Brief, Remark } from "../../schemas/request.js";
 import { imagesIn } from "../briefing/sections.js";
 import { cleanText } from "../commands/clean-text.js";
 import { parseCommand } from "../commands/parse-command.js";
-import { downloadAttachment } from "../github/images.js";
+import { downloadAttachment, isAttachment } from "../github/images.js";
 import { readComments, readIssue, type Said } from "../github/issues.js";
 import type { Pull } from "../github/pulls.js";
 import { readDiscussions } from "../github/review-threads.js";
@@ -13,7 +13,7 @@ import { type Run, rootId } from "../loop/run.js";
 import { figure } from "../report/markup.js";
 import { type Desk, Refusal } from "./desk.js";
 
-const MAX_BRIEF_CHARS = 400_000;
+export const MAX_BRIEF_CHARS = 400_000;
 const MAX_IMAGES = 10;
 
 export interface Briefing {
@@ -122,13 +122,10 @@ async function spotOf(desk: Desk, pull: number, { comment }: Asking): Promise<Br
 }
 
 async function download(desk: Desk, texts: { images: string[] }[], html: string): Promise<Map<string, Buffer>> {
-  const urls = [...new Set(texts.flatMap(({ images }) => images))];
-  const images = new Map<string, Buffer>();
-  for (const url of urls) {
-    const bytes = images.size < MAX_IMAGES ? await downloadAttachment(desk.repo, url, html) : null;
-    if (bytes) images.set(`image:${createHash("sha256").update(bytes).digest("hex").slice(0, 16)}`, bytes);
-  }
-  return images;
+  const urls = [...new Set(texts.flatMap(({ images }) => images))].filter(isAttachment).slice(0, MAX_IMAGES);
+  const images = await Promise.all(urls.map((url) => downloadAttachment(desk.repo, url, html)));
+  const nameOf = (bytes: Buffer): string => `image:${createHash("sha256").update(bytes).digest("hex").slice(0, 16)}`;
+  return new Map(images.filter((bytes) => bytes !== null).map((bytes) => [nameOf(bytes), bytes]));
 }
 
 function withinLimit(briefing: Briefing): Briefing {

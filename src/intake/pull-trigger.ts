@@ -6,9 +6,10 @@ import { readFailedJobs } from "../github/failed-jobs.js";
 import { changedPaths, type Pull, pushersSince } from "../github/pulls.js";
 import { readDiscussions } from "../github/review-threads.js";
 import type { Run } from "../loop/run.js";
+import { figure } from "../report/markup.js";
 import { redact } from "../report/redact.js";
 import { logExcerpt } from "../verify/log-excerpt.js";
-import { type Asking, type Briefing, continueBrief, readBrief, remarksOf } from "./brief.js";
+import { type Asking, type Briefing, continueBrief, MAX_BRIEF_CHARS, readBrief, remarksOf } from "./brief.js";
 import { type Desk, Refusal } from "./desk.js";
 import { configFor, type Order, refuseIfBusy } from "./issue-trigger.js";
 import { type Commission, onPull, startRun, type Thread } from "./thread.js";
@@ -93,6 +94,12 @@ async function feedbackOn(desk: Desk, pull: Pull): Promise<Assignment> {
     throw Refusal.because(
       "No maintainer's review thread is unresolved, and no CI job has failed on this commit.",
       "Use /camus-loop to have Codex's findings fixed, or /camus TEXT for a change.",
+    );
+  }
+  if (JSON.stringify(threads).length > MAX_BRIEF_CHARS) {
+    throw Refusal.because(
+      `The unresolved review threads come to more than ${figure(MAX_BRIEF_CHARS)} characters.`,
+      "Resolve some of them, or ask for one change at a time with /camus TEXT in its thread.",
     );
   }
   return { kind: "feedback", threads, jobs: failed.map(({ name, log }) => ({ name, log: redact(logExcerpt(log)) })) };

@@ -153,6 +153,15 @@ describe.concurrent("a change asked for on a pull request", () => {
     expect(states(repo, pull.head)).toEqual(GREEN);
   });
 
+  it("/camus fix refuses more review text than a brief may hold", async () => {
+    const { repo, pull, script } = await stage.pull(CHANGE);
+    for (const body of Array(7).fill("x".repeat(60_000))) await pull.reviewComment({ path: "index.js", line: 1, body });
+    pull.comment("/camus fix");
+    await stage.idle(repo);
+    expect(lastComment(pull)).toContain("more than 400,000 characters");
+    expect(script.calls).toEqual([]);
+  });
+
   it("leaves the head to the gate when nothing comes of it", async () => {
     const { repo, pull } = await stage.pull(CHANGE);
     pull.comment("/camus make it better");
