@@ -1,6 +1,8 @@
 // `camus serve --no-runner` and two runners with data folders of their own, on one Redis, and the ways to hurt them.
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { StepName } from "../../schemas/events.js";
+import { MAX_RESTARTS } from "../../src/loop/patience.js";
 import { type CamusProcess, startCamus } from "../support/camus.js";
 import { startStage } from "../support/stage.js";
 import { startRedis } from "./redis.js";
@@ -13,11 +15,14 @@ export type Cluster = Awaited<ReturnType<typeof startCluster>>;
 /** Long enough for another runner to take over. */
 const FREEZE_MS = 16_000;
 const REDIS_DOWN_MS = 1_500;
+/** Each blow hits every run in flight, and Camus rightly gives up on one that loses its runner too often in a step. */
+const SPARE_AFTER_CLAIMS = MAX_RESTARTS - 3;
 
 export async function startCluster() {
   const redis = await startRedis();
   const owners = new Map<string, { repoId: number; runner: number }>();
   const orphans = new Map<string, { since: number; blow: Blow }>();
+  const claimsInStep = new Map<string, number>();
   const recoveries: { blow: Blow; ms: number }[] = [];
   const struck: { blow: Blow; runner: number | null; at: number }[] = [];
   const logs: string[][] = [];
@@ -35,7 +40,10 @@ export async function startCluster() {
       orphans.delete(run);
       owners.set(run, { repoId, runner });
     }
+    if (marks.includes("claimed")) claimsInStep.set(run, (claimsInStep.get(run) ?? 0) + 1);
     const ambush = ambushers.get(repoId)?.(append, runner ?? undefined);
+    // An append that is struck may never arrive.
+    if (!ambush && marks.some((mark) => mark === "settled" || mark in StepName.enum)) claimsInStep.delete(run);
     if (marks.includes("settled")) orphans.delete(run);
     if (marks.includes("settled") || marks.includes("released")) owners.delete(run);
     return ambush;
@@ -109,10 +117,11 @@ export async function startCluster() {
     upSince.redis = Date.now();
   }
 
-  /** Deals the blow at once, and mends it in the background. False if its target is down already. */
+  /** Deals the blow at once, and mends it in the background. False if its target is down already, or is spared. */
   function strike(blow: Blow, runner: number): boolean {
     const since = blow === "kill web" ? upSince.web : blow === "kill Redis" ? upSince.redis : upSince.runners[runner];
     if (since === Infinity) return false;
+    if (blow !== "kill web" && Math.max(...claimsInStep.values()) >= SPARE_AFTER_CLAIMS) return false;
     struck.push({ blow, runner: blow.endsWith("runner") ? runner : null, at: Date.now() });
     const work = blow === "kill web" ? killWeb() : blow === "kill Redis" ? killRedis() : hurtRunner(blow, runner);
     mending.add(work);

@@ -7,7 +7,7 @@ import { type Played, play } from "./play.js";
 import type { Schedule } from "./schedule.js";
 
 const AT_ONCE = 24;
-const MAX_PLAYS = 5;
+const MAX_PLAYS = 8;
 
 export async function trial(cluster: Cluster, schedules: Schedule[], options: { shareMs?: number; tick?(): void }) {
   const { stage } = cluster;
@@ -15,7 +15,7 @@ export async function trial(cluster: Cluster, schedules: Schedule[], options: { 
   const calm = await Promise.all(names.map((scenario) => play(cluster, { scenario, faults: [] })));
   const problems = await quiet(cluster);
   const limit = pLimit(AT_ONCE);
-  // A blow misses if its target is down already, and the schedule is then played again.
+  // A blow misses if its target is down already or is spared, and the schedule is then played again.
   async function insist(schedule: Schedule, plays: number): Promise<Played[]> {
     const one = await limit(() => play(cluster, schedule, options.shareMs));
     const missed = one.faults.some((fault) => fault.kind === "boundary" && !one.dealt.has(fault));

@@ -3,6 +3,7 @@ import type { FixResponse } from "../../schemas/replies.js";
 import type { Request } from "../../schemas/request.js";
 import { agenda } from "../../src/loop/agenda.js";
 import { leaning } from "../../src/loop/judge.js";
+import { MAX_RESTARTS } from "../../src/loop/patience.js";
 import { blockers } from "../../src/loop/standing.js";
 import * as journal from "../support/journal.js";
 
@@ -79,6 +80,14 @@ it.each<[string, Step[], string]>([
   ["a question after refine", [...rounds("a1", "a1"), ...refine, fix("needs_human"), ...round("a1")], "deferred"],
 ])("in a task, %s", (_, steps, expected) => {
   expect(next({}, steps)).toBe(expected);
+});
+
+it("gives up on a step that keeps losing its runner, until it is retried", () => {
+  const losses = (count: number): Step[] => Array(count).fill({ type: "claimed" });
+  expect(next({}, [...round("a1"), ...losses(MAX_RESTARTS - 1)])).toBe("fix");
+  const stopped = [...round("a1"), ...losses(MAX_RESTARTS)];
+  expect(next({}, stopped)).toBe("infra_error");
+  expect(next({}, [...stopped, settled, controlled({ name: "retry", options: {} }), begun()[2]])).toBe("fix");
 });
 
 it.each<[string[], string]>([
