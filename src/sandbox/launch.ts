@@ -9,7 +9,8 @@ const BRIDGE = "/run/camus/bridge.mjs";
 
 /**
  * The first process inside. Nothing in the sandbox can kill it, its exit code is the command's, and the kernel ends
- * every other process when it exits. `ulimit -p` is dash's name for the process limit, and `-u` is bash's.
+ * every other process when it exits. `ulimit -p` is dash's name for the process limit, and `-u` is bash's. The command
+ * waits for Camus to answer the report with a line on stdin.
  */
 const LAUNCHER = `
 { ulimit -c 0; ulimit -f ${MAX_FILE_BYTES / 512}; ulimit -u ${MAX_PROCESSES} || ulimit -p ${MAX_PROCESSES}
@@ -22,6 +23,7 @@ fi
 command -v -- "$1" > /dev/null || { printf '%s: command not found' "$1" >&3; exit 1; }
 printf ${STARTED} >&3
 exec 3>&-
+read -r _ || exit 1
 (exec "$@")
 exit $?`;
 

@@ -10,17 +10,29 @@ import { excessOf, MAX_MEMORY_BYTES } from "./watch.js";
 
 /** What the launcher writes to descriptor 3 just before the command runs. Anything else there is why it did not. */
 export const STARTED = "started";
+/** Camus's answer to that. It shows that Camus outlived the set-up, so from here on the sandbox dies with it. */
+const GO = "\n";
 const KILLED = 137;
 const WATCH_MS = 1_000;
 
+// Bubblewrap dies with Camus only once it is set up. Until then, a subshell kills it if descriptor 6 closes unwritten.
 // Node hands a child sockets, on which `echo > /dev/stderr` fails, so two `cat`s turn them into real pipes.
 // Descriptors that Camus itself inherited stay outside.
-const THROUGH_PIPES = `
+const WRAPPER = `
+{ read -r -u 6 || kill -KILL 0; } >&- 2>&- 3>&- 4>&- 5>&- &
 exec > >(exec cat 3>&- 4>&- 5>&-) 2> >(exec cat >&2 3>&- 4>&- 5>&-)
 cd /proc/self/fd && for fd in *; do ((fd > 5)) && exec {fd}>&-; done
 cd / && exec "$@"`;
 
-type Stdio = [stdin: Duplex, stdout: Duplex, stderr: Duplex, launcher: Duplex, args: Duplex, info: Duplex];
+type Stdio = [
+  stdin: Duplex,
+  stdout: Duplex,
+  stderr: Duplex,
+  launcher: Duplex,
+  args: Duplex,
+  info: Duplex,
+  lifeline: Duplex,
+];
 
 /** Runs bubblewrap to its end. When this settles, no process is left inside. */
 export async function supervise(
@@ -33,11 +45,11 @@ export async function supervise(
   const began = performance.now();
   const child = spawn(
     "/bin/bash",
-    ["--norc", "-c", THROUGH_PIPES, "bash", bwrap, "--args", "4", "--info-fd", "5", "--", ...command],
-    { cwd: "/", env: { PATH: "/usr/bin:/bin" }, stdio: Array(6).fill("pipe"), detached: true },
+    ["--norc", "-c", WRAPPER, "bash", bwrap, "--args", "4", "--info-fd", "5", "--", ...command],
+    { cwd: "/", env: { PATH: "/usr/bin:/bin" }, stdio: Array(7).fill("pipe"), detached: true },
   );
   await once(child, "spawn");
-  const [stdin, out, err, launcher, args, info] = child.stdio as unknown as Stdio;
+  const [stdin, out, err, launcher, args, info, lifeline] = child.stdio as unknown as Stdio;
   const closed = once(child, "close");
   const report = text(launcher).catch(() => "");
   const firstPid = text(info).then(
@@ -46,7 +58,10 @@ export async function supervise(
   );
   const isRunning = (): boolean => child.exitCode === null && child.signalCode === null;
   feed(args, flags.map((flag) => `${flag}\0`).join(""));
-  feed(stdin, options.input ?? "");
+  void report.then(() => {
+    feed(stdin, GO, options.input ?? "");
+    feed(lifeline, GO);
+  });
 
   let stopped: Ending | { kind: "thrown"; error: unknown } | undefined;
   const stop = async (why: NonNullable<typeof stopped>): Promise<void> => {
@@ -101,11 +116,11 @@ function ending(report: string, code: number | null, stderr: string): Ending {
   return { kind: "not_started", cause: report.trim() || stderr.trim() || "the sandbox ended before the command began" };
 }
 
-function feed(pipe: Duplex, data: string | Uint8Array): void {
+function feed(pipe: Duplex, ...chunks: (string | Uint8Array)[]): void {
   // A command may exit without reading its input.
   pipe.on("error", () => {});
-  pipe.end(data);
-  pipe.resume();
+  for (const chunk of chunks) pipe.write(chunk);
+  pipe.end().resume();
 }
 
 function kill(pid: number): void {

@@ -152,4 +152,19 @@ describe("how long a command lives", () => {
     runner.kill("SIGKILL");
     await expect.poll(() => commandLinesWith(seconds), { timeout: 10_000 }).toEqual([]);
   });
+
+  it.each([0, 1, 2, 4])("leaves no process when its runner is killed %d ms after starting it", async (ms) => {
+    const seconds = unique();
+    const script = `const { Sandbox } = await import("./src/sandbox/sandbox.ts");
+      const sandbox = await Sandbox.open({ dataDir: process.env.DATA, toolchains: [], env: {} });
+      for (let count = 0; count < 10; count++) {
+        void sandbox.run(["sleep", process.env.SECONDS], { mounts: [], cwd: "/" }, { timeoutMs: 60000 });
+        await new Promise((resolve) => setTimeout(resolve, ${ms}));
+      }
+      process.kill(process.pid, "SIGKILL");`;
+    const env = { DATA: folder(), SECONDS: seconds };
+    const runner = spawn(process.execPath, ["--import=tsx", "--input-type=module", "-e", script], { env });
+    expect(await once(runner, "exit")).toEqual([null, "SIGKILL"]);
+    await expect.poll(() => commandLinesWith(seconds), { timeout: 10_000 }).toEqual([]);
+  });
 });
