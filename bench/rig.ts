@@ -39,7 +39,7 @@ export async function withStage<T>(options: { env?: Env; args?: string[] }, use:
     await stage.close();
   };
   const interrupt = () => void close().finally(() => process.exit(130));
-  process.once("SIGINT", interrupt);
+  process.on("SIGINT", interrupt);
   try {
     return await use(stage);
   } finally {

@@ -1,6 +1,5 @@
 // Runs the real `camus serve` against the GitHub simulator, with scripted models or with the user's own keys.
 import { randomBytes } from "node:crypto";
-import { once } from "node:events";
 import { resolve } from "node:path";
 import { createInterface } from "node:readline/promises";
 import { program } from "commander";
@@ -38,7 +37,8 @@ if (source?.isDirty) console.log("The copy is of your last commit. Uncommitted c
 const token = randomBytes(16).toString("hex");
 const lent = Object.entries(process.env).filter(([name]) => LENT.test(name));
 const liveEnv = { ANTHROPIC_BASE_URL: undefined, OPENAI_BASE_URL: undefined, ...Object.fromEntries(lent) };
-const interrupted = once(process, "SIGINT");
+// The listener stays, because execa ends a process that has none, and the stage would be left behind.
+const interrupted = new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
 try {
   const stage = await startStage({
     github: { validate: false },

@@ -15,8 +15,12 @@ function demo(args: string[], env = {}, cwd = dir) {
 }
 
 describe.concurrent("the demo", () => {
-  it("shows a finding, its fix and a ready pull request, and says that the models were scripted", async () => {
-    const { exitCode, stdout } = await demo([]);
+  it("shows a finding, its fix and a ready pull request, says that the models were scripted, and tidies up", async () => {
+    const TMPDIR = mkdtempSync(join(dir, "tmp-"));
+    const running = demo(["--studio"], { TMPDIR });
+    running.stdout.on("data", (chunk) => String(chunk).includes("Ctrl-C") && running.kill("SIGINT"));
+    const { exitCode, stdout } = await running;
+    expect(readdirSync(TMPDIR).filter((name) => name.startsWith("camus-"))).toEqual([]);
     expect(stdout).toMatch(/Claude is fixing.*\(ready for review\).*\(resolved\).*✗ Camus review.*✓ Camus review/s);
     expect(stdout).toContain("The models were scripted");
     expect(exitCode).toBe(0);
