@@ -5,7 +5,7 @@ import { type Figure, median, ms, sample, times } from "../figures.js";
 import { withStage } from "../rig.js";
 import { flooder, perSecond } from "../webhooks.js";
 
-const SAMPLES = 5;
+const SAMPLES = 15;
 const BARE_PROBOT = fileURLToPath(new URL("../bare-probot.mjs", import.meta.url));
 
 export function intake(): Promise<Figure[]> {

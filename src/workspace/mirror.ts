@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { FileChange } from "../../schemas/change.js";
 import type { Commit } from "../../schemas/events.js";
 import { listChanges, rawChanges, rawPatch } from "./changes.js";
-import { Git, joinRecords, readable, revision, splitRecords } from "./git.js";
+import { Git, isObjectId, joinRecords, readable, revision, splitRecords } from "./git.js";
 import type { Memo } from "./memo.js";
 import { isRefName, type Remote, Transport } from "./transport.js";
 
@@ -113,7 +113,8 @@ export class Mirror {
   }
 
   async commit({ tree, parents, message, author }: NewCommit): Promise<string> {
-    return this.git.line(["commit-tree", ...parents.flatMap((parent) => ["-p", parent]), revision(tree)], {
+    const args = ["commit-tree", ...parents.flatMap((parent) => ["-p", parent]), revision(tree)];
+    const sha = await this.git.line(args, {
       input: `${message.replaceAll("\0", "").trimEnd()}\n`,
       env: {
         GIT_AUTHOR_NAME: author.name,
@@ -122,6 +123,9 @@ export class Mirror {
         GIT_COMMITTER_EMAIL: author.email,
       },
     });
+    // The next checkout begins by asking for this.
+    if (isObjectId(tree)) await this.memo.recall(`${this.repoId} tree`, [sha], async () => tree);
+    return sha;
   }
 
   /** With `base`, applies what changed from `base` to `theirs` onto `ours`. A conflicted tree holds markers. */
