@@ -100,7 +100,28 @@ function parseTestFile(path: string, text: string): TestFile {
     const body = block.slice(0, (matches[index + 1]?.index ?? code.length) - start);
     return { path, name: match.findLast(Boolean) ?? "", line, end, block, body };
   });
-  return { path, code, tests };
+  return { path, code, tests: path.endsWith(".py") ? unshadowed(code, tests) : tests };
+}
+
+/** In Python, a later test or class of the same name replaces an earlier one without a word. */
+function unshadowed(code: string, tests: Test[]): Test[] {
+  const lastClasses = new Map<string, number>();
+  let scope = { owner: "", since: 0, inner: 0 };
+  const scopes = code.split("\n").map((text, line) => {
+    const [, indent, keyword, name = ""] = /^([ \t]*)(class|def|async def) (\w+)/.exec(text) ?? [];
+    if (keyword === "class" && indent) scope = { ...scope, inner: line };
+    else if (keyword === "class") {
+      lastClasses.set(name, line);
+      scope = { owner: name, since: line, inner: 0 };
+    } else if (indent === "") scope = { owner: "", since: 0, inner: 0 };
+    return scope;
+  });
+  const last = new Map<string, Test>();
+  for (const test of tests) {
+    const { owner, since, inner } = scopes[test.line - 1] ?? scope;
+    if (since === (lastClasses.get(owner) ?? 0)) last.set(`${owner} ${inner} ${test.name}`, test);
+  }
+  return [...last.values()];
 }
 
 /** Up to the first line that is indented no deeper than the opening, and does not continue it. */

@@ -50,6 +50,13 @@ describe("Python", () => {
     ["a class that is no longer collected", edit(base, C, "TestCart", "OldCart"), C],
     ["a skipped class", edit(base, C, "class", "@unittest.skipIf(\n    CI,\n)\nclass"), C],
     ["a named condition on an old test", edit(base, C, "    def", "    @unix\n    def"), C],
+    ["a test hidden by its namesake", { [F]: `${base[F]}\n\ndef test_round():\n    pass\n` }, F],
+    ["a class hidden by its namesake", { [C]: `${base[C]}\n\nclass TestCart:\n    pass\n` }, C],
+    ["a namesake in another class", { [C]: `${base[C]}\n\nclass TestBag:\n    def test_sum(self):\n        pass\n` }],
+    [
+      "a namesake in an inner class",
+      { [C]: `${base[C]}\n    class TestEmpty:\n        def test_sum(self):\n            pass\n` },
+    ],
     ["a move out of testpaths", { [F]: null, "old/test_math.py": base[F] }, F],
     ["an assertion of True", edit(base, F, "half == 1", "True"), F],
     ["a new test on a condition", { [F]: `${base[F]}\n\n@pytest.mark.skipif(\n    WINDOWS,\n)\n${LINKS}` }],
