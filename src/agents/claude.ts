@@ -37,6 +37,8 @@ export function claudeInvocation(input: CliInput, access: "read" | "write"): Inv
       CLAUDE_CODE_DISABLE_ATTACHMENTS: "1",
       // The host commits. Otherwise each start waits for `git status`, whose output no prompt cache would hold.
       CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: "1",
+      // Otherwise git scans the whole checkout before and after each command.
+      CLAUDE_CODE_BASH_EDIT_DIFF: "0",
       CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
       CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
     },
