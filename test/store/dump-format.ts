@@ -41,7 +41,7 @@ try {
   });
   await redis.set("camus:checks-when-dumped", JSON.stringify(Object.fromEntries(await Promise.all(checks))));
   mkdirSync("test/store/formats", { recursive: true });
-  writeFileSync(`test/store/formats/${FORMAT_VERSION}.jsonl`, await dump(redis));
+  writeFileSync(`test/store/formats/${FORMAT_VERSION}.jsonl`, await dump(redis), { flag: "wx" });
 } finally {
   await stage.close();
 }
