@@ -1,7 +1,8 @@
 // The brief: what people asked for, read once, cleaned once, and frozen.
-import { createHash } from "node:crypto";
+
 import type { Comment, Sender, Subject } from "../../schemas/notice.js";
 import type { Brief, Remark } from "../../schemas/request.js";
+import { digest } from "../basics/digest.js";
 import { imagesIn } from "../briefing/sections.js";
 import { cleanText } from "../commands/clean-text.js";
 import { parseCommand } from "../commands/parse-command.js";
@@ -124,8 +125,7 @@ async function spotOf(desk: Desk, pull: number, { comment }: Asking): Promise<Br
 async function download(desk: Desk, texts: { images: string[] }[], html: string): Promise<Map<string, Buffer>> {
   const urls = [...new Set(texts.flatMap(({ images }) => images))].filter(isAttachment).slice(0, MAX_IMAGES);
   const images = await Promise.all(urls.map((url) => downloadAttachment(desk.repo, url, html)));
-  const nameOf = (bytes: Buffer): string => `image:${createHash("sha256").update(bytes).digest("hex").slice(0, 16)}`;
-  return new Map(images.filter((bytes) => bytes !== null).map((bytes) => [nameOf(bytes), bytes]));
+  return new Map(images.filter((bytes) => bytes !== null).map((bytes) => [`image:${digest(bytes, 16)}`, bytes]));
 }
 
 function withinLimit(briefing: Briefing): Briefing {

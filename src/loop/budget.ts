@@ -2,6 +2,7 @@
 
 import type { Config } from "../../schemas/config.js";
 import type { Stop } from "../../schemas/events.js";
+import { figure } from "../report/markup.js";
 import { stopFor } from "./judge.js";
 import type { Run } from "./run.js";
 
@@ -34,7 +35,7 @@ export function allowance(run: Run, day: DaySpend, ceilings: Ceilings, now: numb
   const today = Math.min(dayLimit - day.work - day.gates, forWork);
   const thisRun = runLimit - run.used.tokens;
   if (thisRun < today) {
-    const cause = `The run has used its ${count(runLimit)} tokens.`;
+    const cause = `The run has used its ${figure(runLimit)} tokens.`;
     const raise = runLimit < ceilings.runTokens ? inConfig("run_tokens") : "the server's `CAMUS_MAX_RUN_TOKENS`";
     return {
       tokens: thisRun,
@@ -44,7 +45,7 @@ export function allowance(run: Run, day: DaySpend, ceilings: Ceilings, now: numb
   const share = run.kind === "gate" ? "" : ", less the fifth that is kept for gates";
   const raise = dayLimit < ceilings.dayTokens ? inConfig("day_tokens") : "the server's `CAMUS_MAX_DAY_TOKENS`";
   const trouble = {
-    cause: `This repository has used today's ${count(dayLimit)} tokens${share}.`,
+    cause: `This repository has used today's ${figure(dayLimit)} tokens${share}.`,
     remedy: `Retry after midnight UTC, or raise ${raise}.`,
   };
   const midnight = new Date(now).setUTCHours(24, 0, 0, 0);
@@ -68,8 +69,4 @@ function retryOrRaise(limit: string): string {
 
 function inConfig(key: keyof Run["config"]["budget"]): string {
   return `\`budget.${key}\` in .github/camus.yml`;
-}
-
-function count(tokens: number): string {
-  return tokens.toLocaleString("en-US");
 }

@@ -50,9 +50,10 @@ export function board(run: Run, summaries: Summary[]): string {
 }
 
 /** What became of the tasks, in a sentence. */
-export function tally({ tasks, unlisted }: Run): string {
+export function tally(run: Run): string {
+  const { tasks } = run;
   if (!tasks) return "";
-  const built = [...unlisted, ...tasks].filter(({ status }) => status === "merged").length;
+  const built = everyTask(run).filter(({ status }) => status === "merged").length;
   const idsOf = (wanted: TaskState["status"]): string[] =>
     tasks.filter(({ status }) => status === wanted).map(({ task }) => task.id);
   const [empty, earlier] = [idsOf("no_changes"), idsOf("skipped")];

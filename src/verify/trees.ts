@@ -1,14 +1,12 @@
 import { LRUCache } from "lru-cache";
 import { readBlobs } from "../workspace/blobs.js";
-import { rawChanges } from "../workspace/changes.js";
+import { ABSENT, GITLINK, rawChanges } from "../workspace/changes.js";
 import { readable, revision } from "../workspace/git.js";
 import type { Mirror } from "../workspace/mirror.js";
 import { Tree } from "./tree.js";
 
 const KEPT_PATHS = 200_000;
 const KEPT_MS = 10 * 60_000;
-const SUBMODULE = "160000";
-const ABSENT = "000000";
 
 /** Reads commits from mirrors, and remembers the last few. */
 export class Trees {
@@ -41,7 +39,7 @@ async function readChanges(mirror: Mirror, known: Tree, commit: string): Promise
   ]);
   if (!changes) return null;
   const blobs = changes.map(
-    ({ path, mode, blob }) => [readable(path), mode === ABSENT || mode === SUBMODULE ? null : blob] as const,
+    ({ path, mode, blob }) => [readable(path), mode === ABSENT || mode === GITLINK ? null : blob] as const,
   );
   // Names that are not UTF-8 may read alike, so one's change says nothing of the other.
   return blobs.some(([path]) => path.includes("\uFFFD")) ? null : known.changed(id, new Map(blobs));

@@ -7,6 +7,10 @@ const MAX_FILES = 10_000;
 const MAX_PATCH_MIB = 48;
 const STATUSES: Record<string, FileChange["status"]> = { A: "added", D: "deleted", R: "renamed" };
 
+/** The modes of a submodule, and of the side of a change that has no file. */
+export const GITLINK = "160000";
+export const ABSENT = "000000";
+
 export class DiffTooLarge extends Error {
   override readonly name = "DiffTooLarge";
 }

@@ -1,4 +1,5 @@
 import type { Tampering } from "../../../schemas/verify.js";
+import { groupBy } from "../../basics/group-by.js";
 import { countAssertions, isNamedAsTest, isTestFile, type Test, type TestFile } from "../test-files.js";
 import type { Forebears, Suite } from "./pairing.js";
 
@@ -89,9 +90,7 @@ function returnsEarly({ block }: Test): boolean {
 }
 
 function perFile(tests: Test[], title: string, lead: string): Tampering[] {
-  const files = new Map<string, Test[]>();
-  for (const test of tests) files.get(test.path)?.push(test) ?? files.set(test.path, [test]);
-  return [...files].map(([path, lost]) => {
+  return [...groupBy(tests, ({ path }) => path)].map(([path, lost]) => {
     const names = lost.slice(0, NAMED_TESTS).map(({ name }) => JSON.stringify(name));
     const more = lost.length > NAMED_TESTS ? ` and ${lost.length - NAMED_TESTS} more` : "";
     return { path, line: lost[0]?.line ?? 1, title: `${title} ${path}`, body: `${lead}: ${names.join(", ")}${more}.` };

@@ -1,4 +1,5 @@
 import { distance } from "fastest-levenshtein";
+import { groupBy } from "../../basics/group-by.js";
 import type { Test, TestFile } from "../test-files.js";
 
 /** The share of its words that a test must keep to count as renamed rather than replaced. */
@@ -36,9 +37,8 @@ export function pairTests({ old, now, canMove }: Suite): Forebears {
     (test: Test) => test.name,
   ];
   for (const key of keys) {
-    const groups = new Map<string, Test[]>();
     // Reversed, so that tests that are alike pair up in the order written.
-    for (const test of [...spare].reverse()) groups.get(key(test))?.push(test) ?? groups.set(key(test), [test]);
+    const groups = groupBy([...spare].reverse(), key);
     for (const was of unpaired) {
       const group = groups.get(key(was)) ?? [];
       const last = group.at(-1);

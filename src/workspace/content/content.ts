@@ -1,11 +1,13 @@
 // Content is put in by a scaffold commit that holds it as plain files. Checkouts, layers and stored results then treat
 // it like any other commit, and what the maker changes on top of it is carried back to the real one.
+
 import type { Trouble } from "../../../schemas/verify.js";
+import { GITLINK } from "../changes.js";
 import { readable } from "../git.js";
 import { SCAFFOLDER } from "../mirror.js";
 import { Gathering } from "./gathering.js";
 import { readGitmodules, resolveUrl } from "./gitmodules.js";
-import { GITLINK, listTree, writeTree } from "./listing.js";
+import { listTree, writeTree } from "./listing.js";
 import { type Restored, restore } from "./restore.js";
 import type { Depot, Source } from "./source.js";
 

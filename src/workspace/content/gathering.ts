@@ -1,9 +1,10 @@
 import type { Trouble } from "../../../schemas/verify.js";
+import { GITLINK } from "../changes.js";
 import { type Git, OutputTooLarge, type RawName, readable } from "../git.js";
 import { readGitmodules, resolveUrl } from "./gitmodules.js";
 import { fetchObjects } from "./lfs.js";
 import { findPointers } from "./lfs-pointers.js";
-import { type Entry, GITLINK, type Listed, listTree } from "./listing.js";
+import { type Entry, type Listed, listTree } from "./listing.js";
 import { MAX_DEPTH, MAX_GIB, MAX_SUBMODULES, missing, PAST_LIMIT, type Reason } from "./missing.js";
 import type { Depot, Source } from "./source.js";
 import { fetchPinned } from "./submodule.js";

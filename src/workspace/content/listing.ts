@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { type Git, joinRecords, type RawName, revision } from "../git.js";
 import type { Depot } from "./source.js";
 
-export const GITLINK = "160000";
 const MAX_LISTING_BYTES = 128 * 1024 ** 2;
 
 export interface Entry {

@@ -1,12 +1,11 @@
 // Carrying changes from a filled commit back to the real one, where pointers stand in for the content.
-import { type RawChange, rawChanges } from "../changes.js";
+import { ABSENT, type RawChange, rawChanges } from "../changes.js";
 import { readable } from "../git.js";
 import type { LargeFile } from "./gathering.js";
 import { isRegular, trackedByLfs } from "./lfs-pointers.js";
 import { type Entry, writeTree } from "./listing.js";
 import type { Depot } from "./source.js";
 
-const DELETED = "000000";
 const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 
 export interface Original {
@@ -34,7 +33,7 @@ export async function restore(depot: Depot, original: Original, filled: string, 
   const carry = (change: RawChange): Entry | null => {
     const entry = entryOf(change);
     if (isInSubmodule(readable(entry.path))) return null;
-    if (entry.mode === DELETED || entry.id === EMPTY_BLOB) return entry;
+    if (entry.mode === ABSENT || entry.id === EMPTY_BLOB) return entry;
     const pointer = pointerOf.get(entry.id);
     if (!tracked.has(entry.path)) return pointer ? null : entry;
     if (pointer) return { ...entry, id: pointer };
