@@ -68,6 +68,7 @@ export class Machine {
       model,
       effort: effort as Effort | null,
       session: resumed ? this.#makerSession : null,
+      keepsSession: isClaude,
       workspace: this.#workspace,
       images: [],
       home: this.#folder(vendor),

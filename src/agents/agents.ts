@@ -7,6 +7,7 @@ import type { AgentCall, AgentResult, ClaudeCall } from "./call.js";
 import { ClaudeTranscript, claudeInvocation } from "./claude.js";
 import { type CliInput, PLACEHOLDER_KEY } from "./cli.js";
 import { CodexTranscript, codexInvocation, MAX_CODEX_PROMPT } from "./codex.js";
+import { CodexDatabases } from "./codex-databases.js";
 import { costSinceLastAnswer } from "./cost.js";
 import type { Upstream } from "./gateway.js";
 import { readImage } from "./images.js";
@@ -37,8 +38,10 @@ export class Agents {
   readonly versions: Record<Vendor, string> = { claude: versionOf("claude"), codex: versionOf("codex") };
   readonly endpoints: Record<Vendor, "stock" | "custom">;
   private readonly upstreams: Record<Vendor, Upstream>;
+  private readonly codexDatabases: CodexDatabases;
 
   constructor(private readonly options: AgentsOptions) {
+    this.codexDatabases = new CodexDatabases(options.sandbox);
     const shared = { dispatcher: openOutbound(options.env ?? {}), silenceMs: options.silenceMs ?? SILENCE_MS };
     const upstream = (vendor: Vendor, account: Account): Upstream => ({ ...shared, ...endpointOf(vendor, account) });
     const endpoint = ({ api, baseUrl }: Upstream): "stock" | "custom" =>
@@ -67,9 +70,10 @@ export class Agents {
       const error = { code: "context_length_exceeded", message: `the prompt is over ${MAX_CODEX_PROMPT} characters.` };
       return { ...refused(OPENAI, { status: null, error, retryAfterMs: null }), usage: NO_USAGE };
     }
+    const invocation = codexInvocation(await inputOf(call), "/tmp");
     return this.run(call, {
       vendor: "codex",
-      invocation: codexInvocation(await inputOf(call), "/tmp"),
+      ...(await this.codexDatabases.supply(invocation)),
       transcript: new CodexTranscript(),
       // An install script may have left skills in the usual home.
       spec: { mounts: call.mounts.map(readOnly), env: { HOME: "/var/tmp" } },
@@ -90,6 +94,7 @@ async function inputOf<T>(call: AgentCall<T>): Promise<CliInput> {
     model: call.model,
     effort: call.effort ?? null,
     session: call.session,
+    keepsSession: call.stateDir !== null,
     workspace: call.cwd,
     images: (await Promise.all((call.images ?? []).map(readImage))).filter((image) => image !== null),
     home: CLI_HOME,

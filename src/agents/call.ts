@@ -14,8 +14,8 @@ export interface AgentCall<T> {
   mounts: Mount[];
   /** The folder to work in, as the sandbox sees it. */
   cwd: string;
-  /** A host folder that keeps sessions between calls. */
-  stateDir: string;
+  /** A host folder that keeps sessions between calls. Null if none will be resumed. */
+  stateDir: string | null;
   /** The session to resume. */
   session: string | null;
   /** PNG, JPEG, GIF or WebP files on the host. Any other is left out. */
@@ -34,6 +34,7 @@ export interface AgentCall<T> {
 export interface ClaudeCall<T> extends AgentCall<T>, Pick<SandboxSpec, "registrySocket" | "services" | "env"> {
   /** With `read`, nothing written to a mount reaches the host, whatever the mount says. */
   access: "read" | "write";
+  stateDir: string;
 }
 
 export interface Seen {

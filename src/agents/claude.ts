@@ -39,6 +39,8 @@ export function claudeInvocation(input: CliInput, access: "read" | "write"): Inv
       CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: "1",
       // Otherwise git scans the whole checkout before and after each command.
       CLAUDE_CODE_BASH_EDIT_DIFF: "0",
+      // It speaks plain HTTP to the gateway, and would read every certificate of the system at each start.
+      CLAUDE_CODE_CERT_STORE: "bundled",
       CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
       CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
     },

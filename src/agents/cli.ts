@@ -13,6 +13,8 @@ export interface CliInput {
   model: string | null;
   effort: Effort | null;
   session: string | null;
+  /** Whether a later run may resume this one. */
+  keepsSession: boolean;
   workspace: string;
   images: Image[];
   /** The CLI's own folder. */

@@ -15,6 +15,7 @@ export function codexInvocation(input: CliInput, emptyFolder: string): Invocatio
       ...["exec", "--json", "--strict-config", "--ignore-rules", "--skip-git-repo-check"],
       // Codex's own sandbox cannot start inside ours, and would fail every command without saying so.
       ...["--sandbox", "danger-full-access", "--output-schema", `${home}/schema.json`],
+      ...(input.keepsSession ? [] : ["--ephemeral"]),
       ...(session ? ["resume"] : []),
       ...images.map(([name]) => `--image=${home}/${name}`),
       ...["--", ...(session ? [session] : []), "-"],
@@ -38,6 +39,13 @@ function codexConfig({ model, effort, instructions, workspace, baseUrl }: CliInp
     model_reasoning_effort: effort ?? undefined,
     // TOML has no way to write half of a surrogate pair.
     developer_instructions: Buffer.from(`${instructions}\n\n${whereabouts}`).toString(),
+    ...codexSettings(baseUrl),
+  });
+}
+
+/** What is the same in every call. */
+export function codexSettings(baseUrl: string): object {
+  return {
     approval_policy: "never",
     web_search: "disabled",
     project_doc_max_bytes: 0,
@@ -60,7 +68,7 @@ function codexConfig({ model, effort, instructions, workspace, baseUrl }: CliInp
         stream_idle_timeout_ms: 3_600_000,
       },
     },
-  });
+  };
 }
 
 const Item = z.object({

@@ -22,6 +22,8 @@ export interface CliRun {
   invocation: Invocation;
   transcript: Transcript;
   spec: Omit<SandboxSpec, "cwd">;
+  /** A command that makes the home ready, and then becomes the CLI. */
+  prelude?: string[];
 }
 
 export interface Host {
@@ -55,16 +57,17 @@ export async function runCli<T>(call: AgentCall<T>, run: CliRun, host: Host): Pr
 
   let outcome: Outcome | undefined;
   try {
-    const home = await furnishHome(invocation, server, join(call.stateDir, vendor));
+    const home = await furnishHome(invocation, server, call.stateDir && join(call.stateDir, vendor));
     call.signal?.throwIfAborted();
     outcome = await host.sandbox.run(
-      [binary.path, ...invocation.args],
+      [...(run.prelude ?? []), binary.path, ...invocation.args],
       {
         ...spec,
         mounts: [...spec.mounts, binary.mount, ...home],
         cwd: invocation.cwd,
         env: { ...spec.env, ...invocation.env },
         gatewaySocket: server.socket,
+        awaitsInput: true,
       },
       { timeoutMs: call.timeoutMs, signal, input: invocation.stdin, onLine },
     );
@@ -83,11 +86,14 @@ export async function runCli<T>(call: AgentCall<T>, run: CliRun, host: Host): Pr
   return { ...ending, usage: gateway.usage };
 }
 
-async function furnishHome({ files, sessions }: Invocation, server: SocketServer, kept: string): Promise<Mount[]> {
-  await mkdir(kept, { recursive: true });
+async function furnishHome(
+  { files, sessions }: Invocation,
+  server: SocketServer,
+  kept: string | null,
+): Promise<Mount[]> {
   const inHome = Object.entries(files).map(([name, content]) => [join(CLI_HOME, name), content]);
-  return [
-    { kind: "write", from: kept, to: join(CLI_HOME, sessions) },
-    ...(await server.place(Object.fromEntries(inHome))),
-  ];
+  const placed = await server.place(Object.fromEntries(inHome));
+  if (kept === null) return placed;
+  await mkdir(kept, { recursive: true });
+  return [{ kind: "write", from: kept, to: join(CLI_HOME, sessions) }, ...placed];
 }

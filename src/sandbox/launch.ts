@@ -10,21 +10,23 @@ const BRIDGE = "/run/camus/bridge.mjs";
 /**
  * The first process inside. Nothing in the sandbox can kill it, its exit code is the command's, and the kernel ends
  * every other process when it exits. `ulimit -p` is dash's name for the process limit, and `-u` is bash's. The command
- * waits for Camus to answer the report with a line on stdin.
+ * waits for Camus to answer the report with a line on stdin. `$1` says when the bridge starts: never, before the
+ * command, or beside it, in which case the command gets its input only once the bridge is up.
  */
 const LAUNCHER = `
 { ulimit -c 0; ulimit -f ${MAX_FILE_BYTES / 512}; ulimit -u ${MAX_PROCESSES} || ulimit -p ${MAX_PROCESSES}
   echo 1000 > /proc/self/oom_score_adj; } 2> /dev/null
-if [ -n "$CAMUS_BRIDGE" ]; then
-  bridge=$(printf %s "$CAMUS_BRIDGE" 3>&- | (exec /usr/bin/env -i "$0" ${BRIDGE} 3>&-) &)
-  [ "$bridge" = ready ] || { printf %s "$bridge" >&3; exit 1; }
-  unset CAMUS_BRIDGE
-fi
-command -v -- "$1" > /dev/null || { printf '%s: command not found' "$1" >&3; exit 1; }
+bridge() {
+  set -- "$(printf %s "$CAMUS_BRIDGE" 3>&- | (exec /usr/bin/env -i "$0" ${BRIDGE} 3>&-) &)"
+  [ "$1" = ready ] || { printf %s "$1"; exit 1; }
+}
+run() { unset CAMUS_BRIDGE; shift; exec "$@"; }
+[ "$1" != before ] || bridge >&3
+command -v -- "$2" > /dev/null || { printf '%s: command not found' "$2" >&3; exit 1; }
 printf ${STARTED} >&3
 exec 3>&-
 read -r _ || exit 1
-(exec "$@")
+if [ "$1" = beside ]; then { bridge >&2; exec /bin/cat; } | run "$@"; else (run "$@"); fi
 exit $?`;
 
 export interface Launch {
@@ -40,7 +42,10 @@ export function planLaunch(
   hostEnv: Record<string, string>,
   timeoutMs: number,
 ): Launch {
-  const argv = ["/bin/sh", "-c", LAUNCHER, process.execPath, ...command];
+  const argv = (bridge: "never" | "before" | "beside"): string[] => [
+    ...["/bin/sh", "-c", LAUNCHER, process.execPath, bridge],
+    ...command,
+  ];
   const env = {
     HOME,
     USER: "agent",
@@ -55,7 +60,7 @@ export function planLaunch(
     { from: spec.registrySocket, port: REGISTRY_PORT, socket: "/run/camus/registry.sock" },
   ].flatMap(({ from, ...forward }) => (from ? [{ from, forward }] : []));
   const services = spec.services ?? [];
-  if (routes.length + services.length === 0) return { argv, env, mounts: [] };
+  if (routes.length + services.length === 0) return { argv: argv("never"), env, mounts: [] };
 
   const orders = {
     forwards: routes.map(({ forward }) => forward),
@@ -65,7 +70,8 @@ export function planLaunch(
     serviceWaitMs: Math.min(SERVICE_WAIT_MS, timeoutMs / 2),
   };
   return {
-    argv,
+    // A service that does not come up is reported as the reason why the command never started.
+    argv: argv(spec.awaitsInput && services.length === 0 ? "beside" : "before"),
     env: { ...env, CAMUS_BRIDGE: JSON.stringify(orders) },
     mounts: [
       { kind: "read", from: fileURLToPath(new URL("./bridge.mjs", import.meta.url)), to: BRIDGE },

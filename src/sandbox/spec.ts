@@ -27,6 +27,8 @@ export interface SandboxSpec {
   registrySocket?: string;
   /** Started with `sh` and awaited on their ports. One that never comes up makes the outcome `not_started`. */
   services?: { run: string; port: number }[];
+  /** The command opens no connection before it has read its input, so it may start before the sockets are reachable. */
+  awaitsInput?: boolean;
 }
 
 export interface RunOptions {

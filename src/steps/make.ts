@@ -79,6 +79,7 @@ async function commitWork(
   words: Parameters<typeof messageFor>[1],
 ): Promise<Commit | null> {
   if (tree === context.run.tip.tree) return null;
+  context.workspaces.anticipate(mirror, tree);
   return makeCommit(context, mirror, { tree, parents, message: await messageFor(context, words) });
 }
 

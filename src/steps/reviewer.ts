@@ -82,7 +82,7 @@ export async function askCodex<T>(
     model: reviewerModel(run),
     effort: reviewEffort(run),
     cwd: WORKSPACE,
-    stateDir: await stateDir(context, ask.folder),
+    stateDir: run.config.reviewer.session === "resume" ? await stateDir(context, ask.folder) : null,
     schema,
     session,
   };

@@ -52,6 +52,11 @@ export class Workspaces {
     return this.open(mirror, commit, { layer: layer ?? undefined, keepsHome: Boolean(layer) });
   }
 
+  /** Begins to write the files of a tree that is about to be checked out. That checkout will report any trouble. */
+  anticipate(mirror: Mirror, tree: string): void {
+    if (this.sandbox.overlays) this.scratch.lend((holder) => this.trees.cached(mirror, tree, holder)).catch(() => {});
+  }
+
   /** Lends a checkout for as long as `use` takes. */
   async inCheckout<T>(
     mirror: Mirror,
