@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { NO_USAGE, type Vendor } from "../../schemas/usage.js";
 import { openOutbound } from "../sandbox/outbound.js";
 import { GATEWAY_URL, type Mount, type Sandbox } from "../sandbox/sandbox.js";
@@ -21,6 +22,8 @@ export type { ClaudeCall } from "./call.js";
 const SILENCE_MS = 5 * 60_000;
 /** A repository's `env` is for its own commands; these names would steer Claude itself. */
 const CLAUDE_SETTING = /^(CLAUDE|ANTHROPIC_|BUN_OPTIONS$|BUN_BE_BUN$)/;
+/** Codex runs this slow script twice at each start. Without it, it reads the same facts from a file. */
+const LSB_RELEASE = "/usr/bin/lsb_release";
 
 export interface AgentsOptions {
   sandbox: Sandbox;
@@ -39,6 +42,9 @@ export class Agents {
   readonly endpoints: Record<Vendor, "stock" | "custom">;
   private readonly upstreams: Record<Vendor, Upstream>;
   private readonly codexDatabases: CodexDatabases;
+  private readonly hiddenFromCodex: Mount[] = existsSync(LSB_RELEASE)
+    ? [{ kind: "read", from: "/dev/null", to: LSB_RELEASE }]
+    : [];
 
   constructor(private readonly options: AgentsOptions) {
     this.codexDatabases = new CodexDatabases(options.sandbox);
@@ -76,7 +82,7 @@ export class Agents {
       ...(await this.codexDatabases.supply(invocation)),
       transcript: new CodexTranscript(),
       // An install script may have left skills in the usual home.
-      spec: { mounts: call.mounts.map(readOnly), env: { HOME: "/var/tmp" } },
+      spec: { mounts: [...call.mounts.map(readOnly), ...this.hiddenFromCodex], env: { HOME: "/var/tmp" } },
     });
   }
 

@@ -5,7 +5,7 @@ import { MAX_PROCESSES } from "./watch.js";
 
 export const MAX_FILE_BYTES = 8 * 1024 ** 3;
 const SERVICE_WAIT_MS = 60_000;
-const BRIDGE = "/run/camus/bridge.mjs";
+const BRIDGE = "/run/camus/bridge.cjs";
 
 /**
  * The first process inside. Nothing in the sandbox can kill it, its exit code is the command's, and the kernel ends
@@ -74,7 +74,7 @@ export function planLaunch(
     argv: argv(spec.awaitsInput && services.length === 0 ? "beside" : "before"),
     env: { ...env, CAMUS_BRIDGE: JSON.stringify(orders) },
     mounts: [
-      { kind: "read", from: fileURLToPath(new URL("./bridge.mjs", import.meta.url)), to: BRIDGE },
+      { kind: "read", from: fileURLToPath(new URL("./bridge.cjs", import.meta.url)), to: BRIDGE },
       ...routes.map(({ from, forward }): Mount => ({ kind: "read", from, to: forward.socket })),
     ],
   };

@@ -1,9 +1,9 @@
 // Runs inside the sandbox, beside the command and never as its parent, so it has no say in the exit code.
 // It reads its orders from stdin, writes "ready" or a cause to stdout, and closes stdout to let the launcher go on.
 
-// Importing a built-in module evaluates all of its lazy exports, which every sandbox would wait for.
-const { closeSync, openSync, readFileSync, writeSync } = process.getBuiltinModule("node:fs");
-const { connect, createServer } = process.getBuiltinModule("node:net");
+// CommonJS, because every sandbox would wait for the loader of ES modules.
+const { closeSync, openSync, readFileSync, writeSync } = require("node:fs");
+const { connect, createServer } = require("node:net");
 
 /**
  * @typedef {{ port: number, socket: string }} Forward
@@ -14,16 +14,27 @@ const { connect, createServer } = process.getBuiltinModule("node:net");
 /** @type {Orders} */
 const orders = JSON.parse(readFileSync(0, "utf8"));
 
-try {
+setUp().then(
+  () => report("ready"),
+  (error) => report(error.message),
+);
+
+/** @returns {Promise<void>} */
+async function setUp() {
   await Promise.all(orders.forwards.map(forward));
   for (const service of orders.services) await start(service);
-  writeSync(1, "ready");
-} catch (error) {
-  writeSync(1, error instanceof Error ? error.message : String(error));
 }
-closeSync(1);
-// Fill the gap, or the next socket would be taken for stdout.
-openSync("/dev/null", "w");
+
+/**
+ * @param {string} text
+ * @returns {void}
+ */
+function report(text) {
+  writeSync(1, text);
+  closeSync(1);
+  // Fill the gap, or the next socket would be taken for stdout.
+  openSync("/dev/null", "w");
+}
 
 /**
  * @param {Forward} route
@@ -43,7 +54,7 @@ function forward({ port, socket }) {
  * @returns {Promise<void>}
  */
 async function start({ run, port }) {
-  const { spawn } = process.getBuiltinModule("node:child_process");
+  const { spawn } = require("node:child_process");
   const child = spawn("/bin/sh", ["-c", `exec 2>&1\n${run}`], { env: orders.env, stdio: ["ignore", "pipe", "ignore"] });
   let log = "";
   let failed = false;
