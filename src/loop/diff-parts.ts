@@ -1,6 +1,6 @@
 import type { FileChange } from "../../schemas/change.js";
 import type { Review } from "../../schemas/review.js";
-import { ignoredBy, isGenerated } from "./left-out.js";
+import { isGenerated } from "./left-out.js";
 import { splitPatch } from "./split-patch.js";
 
 export interface DiffPart {
@@ -14,14 +14,13 @@ export type SplitDiff =
   | { kind: "too_large"; cause: string };
 
 export interface DiffLimits {
-  ignore: string[];
+  ignored: Set<FileChange>;
   maxChars: number;
   maxParts: number;
 }
 
 /** Every changed line is in exactly one part, or its file is in `leftOut`. No parts means nothing to review. */
-export function splitDiff(changes: FileChange[], { ignore, maxChars, maxParts }: DiffLimits): SplitDiff {
-  const ignored = new Set(changes.filter(ignoredBy(ignore)));
+export function splitDiff(changes: FileChange[], { ignored, maxChars, maxParts }: DiffLimits): SplitDiff {
   const wanted = changes.filter((change) => !ignored.has(change));
   const generated = generatedToLeaveOut(wanted, maxChars);
   const reviewed = wanted.filter((change) => !generated.has(change));

@@ -5,11 +5,11 @@ import { critiquePrompt } from "../briefing/reviewer.js";
 import { paragraphs, tag } from "../briefing/tags.js";
 import { tasksOf } from "../feature/blueprint.js";
 import { checkTasks } from "../feature/task-list.js";
-import { openMirror } from "./commits.js";
 import { missingQuestion } from "./make.js";
 import { askMakerToRead } from "./maker.js";
 import { promptText } from "./materials.js";
-import { askCodex, inReadingRoom } from "./reviewer.js";
+import { inReadingRoom } from "./reading-room.js";
+import { askCodex } from "./reviewer.js";
 import type { StepContext } from "./step.js";
 
 export async function draftPlan(context: StepContext): Promise<RunEvent[]> {
@@ -20,7 +20,7 @@ export async function draftPlan(context: StepContext): Promise<RunEvent[]> {
   const earlier = blueprint
     ? paragraphs(await promptText("task-plan"), tag("plan", JSON.stringify(blueprint.plan)))
     : "";
-  const { reply, turn } = await askMakerToRead(context, await openMirror(context), {
+  const { reply, turn } = await askMakerToRead(context, {
     prompt: blueprint ? "revise-plan" : "task-plan",
     forgotten: earlier,
     details: paragraphs(...issues),
@@ -32,6 +32,6 @@ export async function draftPlan(context: StepContext): Promise<RunEvent[]> {
 
 export async function criticise(context: StepContext): Promise<RunEvent[]> {
   const ask = { schema: CritiqueReply, prompt: () => critiquePrompt(context.run), session: null, folder: "critic" };
-  const { output } = await inReadingRoom(context, await openMirror(context), (room) => askCodex(context, room, ask));
+  const { output } = await inReadingRoom(context, "critic", (room) => askCodex(context, room, ask));
   return [{ type: "plan_criticised", critique: output }];
 }

@@ -8,10 +8,11 @@ import { Setback } from "./step.js";
 const MATCH_MS = 1_500;
 
 /** A pattern with many stars can take years on one path, and would hold up every run of this runner. */
-export function refuseSlowPatterns(changes: FileChange[], patterns: string[]): void {
-  if (patterns.length === 0) return;
+export function ignoredAmong(changes: FileChange[], patterns: string[]): Set<FileChange> {
+  if (patterns.length === 0) return new Set();
+  const match = (): Set<FileChange> => new Set(changes.filter(ignoredBy(patterns)));
   try {
-    runInNewContext("match()", { match: () => changes.filter(ignoredBy(patterns)) }, { timeout: MATCH_MS });
+    return runInNewContext("match()", { match }, { timeout: MATCH_MS });
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
     const cause = "The patterns in reviewer.ignore take too long to match.";

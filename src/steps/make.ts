@@ -8,14 +8,14 @@ import { responsesProblem, tidyAccount, tidyResponses } from "../loop/replies.js
 import { blockers, fixParents } from "../loop/standing.js";
 import { commitMessage } from "../report/commit-message.js";
 import type { Mirror } from "../workspace/mirror.js";
-import { makeCommit, openMirror } from "./commits.js";
+import { makeCommit } from "./commits.js";
 import { type Ask, askMakerToRead } from "./maker.js";
 import type { StepContext } from "./step.js";
 import { askMakerToWrite } from "./workshop.js";
 
 export async function plan(context: StepContext): Promise<RunEvent[]> {
   const ask: Ask<PlanReply> = { prompt: "plan", details: "", schema: PlanReply, lacks: missingQuestion };
-  const { reply, turn } = await askMakerToRead(context, await openMirror(context), ask);
+  const { reply, turn } = await askMakerToRead(context, ask);
   return [{ type: "planned", ...turn, plan: reply }];
 }
 

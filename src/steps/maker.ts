@@ -7,9 +7,9 @@ import { paragraphs } from "../briefing/tags.js";
 import { makerModel } from "../loop/modes.js";
 import { unusedGuidance } from "../loop/run.js";
 import { WORKSPACE } from "../sandbox/spec.js";
-import type { Mirror } from "../workspace/mirror.js";
 import { callModel, type Limits, provenanceOf, type Reply } from "./call-model.js";
-import { imageFiles, instructions, type PromptName, promptText, stateDir } from "./materials.js";
+import { imageFiles, type PromptName, promptText, stateDir } from "./materials.js";
+import { inReadingRoom } from "./reading-room.js";
 import { Setback, type StepContext } from "./step.js";
 
 export interface Ask<T> {
@@ -23,7 +23,10 @@ export interface Ask<T> {
   lacks?(reply: T): string | null | Promise<string | null>;
 }
 
-export type Place = Pick<ClaudeCall<never>, "access" | "mounts" | "cwd" | "registrySocket" | "services" | "env">;
+export type Place = Pick<
+  ClaudeCall<never>,
+  "instructions" | "access" | "mounts" | "cwd" | "registrySocket" | "services" | "env"
+>;
 
 export interface Turn<T> {
   reply: T;
@@ -31,13 +34,9 @@ export interface Turn<T> {
   turn: { session: string; provenance: Provenance; notes: number[] };
 }
 
-export async function askMaker<T>(context: StepContext, mirror: Mirror, place: Place, ask: Ask<T>): Promise<Turn<T>> {
+export async function askMaker<T>(context: StepContext, place: Place, ask: Ask<T>): Promise<Turn<T>> {
   const { run, agents } = context;
-  const [role, standing, state] = await Promise.all([
-    promptText(ask.prompt),
-    instructions(context, mirror, ["maker"], run.config.maker.instructions),
-    stateDir(context, "maker"),
-  ]);
+  const [role, state] = await Promise.all([promptText(ask.prompt), stateDir(context, "maker")]);
   const model = makerModel(run);
   const corrected = new Set<string>();
   let session = run.makerSession;
@@ -50,7 +49,6 @@ export async function askMaker<T>(context: StepContext, mirror: Mirror, place: P
         correction ??
         paragraphs(role, background(run, session !== null), session === null && (ask.forgotten ?? ""), ask.details),
       images: correction === null ? await imageFiles(context, "maker", session, unusedGuidance(run)) : [],
-      instructions: standing,
       schema: ask.schema,
       stateDir: state,
       model,
@@ -74,10 +72,8 @@ export async function askMaker<T>(context: StepContext, mirror: Mirror, place: P
 }
 
 /** For a turn that only reads. It needs no dependencies, so it can start while they install. */
-export function askMakerToRead<T>(context: StepContext, mirror: Mirror, ask: Ask<T>): Promise<Turn<T>> {
-  return context.workspaces.inCheckout(mirror, context.run.tip.sha, undefined, (checkout) =>
-    askMaker(context, mirror, { access: "read", mounts: checkout.mounts("read"), cwd: WORKSPACE }, ask),
-  );
+export function askMakerToRead<T>(context: StepContext, ask: Ask<T>): Promise<Turn<T>> {
+  return inReadingRoom(context, "maker", (room) => askMaker(context, { ...room, access: "read", cwd: WORKSPACE }, ask));
 }
 
 /** Null for a reply that can be used. A lost session has no problem to quote. */

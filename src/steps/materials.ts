@@ -3,6 +3,7 @@ import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { imagesIn } from "../briefing/sections.js";
 import { paragraphs, tag } from "../briefing/tags.js";
+import { MODES } from "../loop/modes.js";
 import { type Guidance, rootId } from "../loop/run.js";
 import { clip } from "../report/safe-text.js";
 import type { Mirror } from "../workspace/mirror.js";
@@ -29,15 +30,15 @@ export function promptText(name: PromptName): Promise<string> {
   return readFile(new URL(import.meta.resolve(`#prompts/${name}.md`)), "utf8");
 }
 
+export type Role = "maker" | "reviewer" | "critic";
+
 /** Conventions come from the default branch, so nothing in the change under way can set them. */
-export async function instructions(
-  { run }: StepContext,
-  mirror: Mirror,
-  names: PromptName[],
-  own: string,
-): Promise<string> {
+export async function instructions({ run }: StepContext, mirror: Mirror, role: Role): Promise<string> {
+  const reviewing: PromptName[] = MODES[run.kind].subject === "plan" ? ["review", "review-plan"] : ["review"];
+  const names: Record<Role, PromptName[]> = { maker: ["maker"], reviewer: reviewing, critic: ["critique"] };
+  const own = run.config[role === "maker" ? "maker" : "reviewer"].instructions;
   const [prompts, files] = await Promise.all([
-    Promise.all(names.map(promptText)),
+    Promise.all(names[role].map(promptText)),
     Promise.all(CONVENTION_FILES.map(async (file) => String((await mirror.readFile(run.trunk, file)) ?? ""))),
   ]);
   // One is often a copy of the other, or a link to it.

@@ -18,8 +18,9 @@ import { keepDiff } from "../store/diffs.js";
 import { DiffTooLarge } from "../workspace/changes.js";
 import type { Mirror } from "../workspace/mirror.js";
 import { openMirror } from "./commits.js";
-import { refuseSlowPatterns } from "./ignore.js";
-import { inReadingRoom, type PartReview, reviewPart } from "./reviewer.js";
+import { ignoredAmong } from "./ignore.js";
+import { inReadingRoom } from "./reading-room.js";
+import { type PartReview, reviewPart } from "./reviewer.js";
 import { Setback, type StepContext } from "./step.js";
 
 const PART_CHARS = 300_000;
@@ -40,8 +41,8 @@ export async function review(context: StepContext): Promise<RunEvent[]> {
   const reused = await storedReview(context, key);
   if (reused) return [{ ...about, review: { ...reused, commentable }, session: null }];
 
-  refuseSlowPatterns(changes, run.config.reviewer.ignore);
-  const split = splitDiff(changes, { ignore: run.config.reviewer.ignore, maxChars: PART_CHARS, maxParts: MAX_PARTS });
+  const ignored = ignoredAmong(changes, run.config.reviewer.ignore);
+  const split = splitDiff(changes, { ignored, maxChars: PART_CHARS, maxParts: MAX_PARTS });
   if (split.kind === "too_large") throw tooLarge(split.cause);
   // Even an empty diff needs a verdict to pass.
   const parts = split.parts.length > 0 ? split.parts : [{ files: [], diff: "" }];
@@ -88,7 +89,7 @@ async function reviewParts(
   const comparing = sinceLastReview(context, mirror);
   const limit = pLimit(PARTS_AT_ONCE);
 
-  return inReadingRoom(context, mirror, async (room) => {
+  return inReadingRoom(context, "reviewer", async (room) => {
     const since = await comparing;
     let failure: { error: unknown } | undefined;
     const reviews = parts.map(({ diff }, index) =>

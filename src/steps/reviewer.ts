@@ -4,42 +4,18 @@ import { ReviewReply } from "../../schemas/replies.js";
 import { Provenance } from "../../schemas/review.js";
 import { digest } from "../basics/digest.js";
 import { type Reading, reviewPrompt } from "../briefing/reviewer.js";
-import { MODES, reviewEffort, reviewerModel } from "../loop/modes.js";
+import { reviewEffort, reviewerModel } from "../loop/modes.js";
 import { reviewProblem, tidyReview } from "../loop/replies.js";
 import { currentRound } from "../loop/run.js";
-import { type Mount, WORKSPACE } from "../sandbox/spec.js";
+import { WORKSPACE } from "../sandbox/spec.js";
 import { RAW_REVIEW } from "../store/files.js";
-import type { Mirror } from "../workspace/mirror.js";
 import { type Answer, callModel, provenanceOf } from "./call-model.js";
-import { imageFiles, instructions, type PromptName, stateDir } from "./materials.js";
+import { imageFiles, stateDir } from "./materials.js";
+import type { ReadingRoom } from "./reading-room.js";
 import { Setback, type StepContext } from "./step.js";
 
 export const PartReview = z.object({ reply: ReviewReply, provenance: Provenance, session: z.string() });
 export type PartReview = z.infer<typeof PartReview>;
-
-/** A read-only checkout, and all else that the calls of one review share. */
-export interface ReadingRoom {
-  mounts: Mount[];
-  instructions: string;
-}
-
-export async function inReadingRoom<T>(
-  context: StepContext,
-  mirror: Mirror,
-  read: (room: ReadingRoom) => Promise<T>,
-): Promise<T> {
-  const { run, workspaces, step } = context;
-  const reviewPrompts: PromptName[] = MODES[run.kind].subject === "plan" ? ["review", "review-plan"] : ["review"];
-  const prompts: PromptName[] = step === "criticise" ? ["critique"] : reviewPrompts;
-  const preparing = instructions(context, mirror, prompts, run.config.reviewer.instructions);
-  const opening = workspaces.checkout(mirror, run.tip.sha);
-  try {
-    const [checkout, standing] = await Promise.all([opening, preparing]);
-    return await read({ mounts: checkout.mounts("read"), instructions: standing });
-  } finally {
-    await (await opening).dispose();
-  }
-}
 
 export async function reviewPart(context: StepContext, room: ReadingRoom, reading: Reading): Promise<PartReview> {
   const { run, store } = context;

@@ -1,5 +1,5 @@
 // The maker at work in a writable checkout.
-import { isOver } from "../loop/run.js";
+import { isOver, type PreparedRun } from "../loop/run.js";
 import { WORKSPACE } from "../sandbox/spec.js";
 import { asItIs, type Filled } from "../workspace/content/content.js";
 import type { Mirror } from "../workspace/mirror.js";
@@ -7,6 +7,7 @@ import type { Checkout } from "../workspace/workspaces.js";
 import { projectOf } from "./checks.js";
 import { makeCommit, obtain } from "./commits.js";
 import { type Ask, askMaker, type Place, type Turn } from "./maker.js";
+import { instructions } from "./materials.js";
 import { record, Setback, type StepContext } from "./step.js";
 
 const NAMED_PATHS = 20;
@@ -21,6 +22,7 @@ export async function askMakerToWrite<T>(
   // The commit's author is looked up first, so that an outage of GitHub cannot cost finished work.
   const [project] = await Promise.all([projectOf(context), context.github.identity(run.repo)]);
   const { mirror } = project;
+  const standing = await instructions(context, mirror, "maker");
   const from = run.draft !== null && (await obtain(context, mirror, run.draft)) ? run.draft : start;
   const bench = run.kind === "plan_loop" ? null : await verifier.workbench(project, from, signal);
   const filled = bench?.filled ?? asItIs(from);
@@ -28,6 +30,7 @@ export async function askMakerToWrite<T>(
     return await workspaces.inCheckout(mirror, filled.commit, bench?.layer, async (checkout) => {
       const { registrySocket, services, env, cwd = WORKSPACE, mounts = [] } = bench ?? {};
       const place: Place = {
+        instructions: standing,
         access: "write",
         mounts: [...checkout.mounts("write"), ...mounts],
         cwd,
@@ -35,11 +38,18 @@ export async function askMakerToWrite<T>(
         services,
         env,
       };
-      const lacks = async (reply: T): Promise<string | null> =>
-        (await ask.lacks?.(reply)) ?? (filled.commit === from ? null : objection(checkout, filled));
+      let tree = run.tip.tree;
+      // A reply is accepted only after this has passed, so `tree` is then what the maker left.
+      const lacks = async (reply: T): Promise<string | null> => {
+        const lacking = await ask.lacks?.(reply);
+        if (lacking) return lacking;
+        const written = await filled.restore(await snapshotOf(checkout));
+        tree = written.tree;
+        return objectionTo(written.refused);
+      };
       try {
-        const turn = await askMaker(context, mirror, place, { ...ask, lacks });
-        return { ...turn, tree: await permittedTree(context, mirror, checkout, filled), mirror };
+        const turn = await askMaker(context, place, { ...ask, lacks });
+        return { ...turn, tree: await permitted(run, mirror, tree), mirror };
       } catch (error) {
         await keepDraft(context, mirror, checkout, filled, from).catch((err: unknown) =>
           context.log.warn({ err }, "No draft was kept"),
@@ -52,31 +62,25 @@ export async function askMakerToWrite<T>(
   }
 }
 
-/** The maker is told of a change that no commit can hold, rather than left to believe that it was made. */
-async function objection(checkout: Checkout, filled: Filled): Promise<string | null> {
+async function snapshotOf(checkout: Checkout): Promise<string> {
   const snapshot = await checkout.snapshot();
-  const { refused } = snapshot.kind === "tree" ? await filled.restore(snapshot.tree) : { refused: [] };
+  if (snapshot.kind === "tree") return snapshot.tree;
+  throw Setback.outage(
+    `What Claude wrote cannot be committed: ${snapshot.cause}`,
+    "Steer it away from that, then retry.",
+  );
+}
+
+/** The maker is told of a change that no commit can hold, rather than left to believe that it was made. */
+function objectionTo(refused: string[]): string | null {
   if (refused.length === 0) return null;
   const paths = `${refused.slice(0, NAMED_PATHS).join(", ")}${refused.length > NAMED_PATHS ? " and more" : ""}`;
   return `A change inside a submodule or to an LFS file cannot be committed: ${paths}. Undo it, and say what a maintainer should change there.`;
 }
 
-async function permittedTree(
-  context: StepContext,
-  mirror: Mirror,
-  checkout: Checkout,
-  filled: Filled,
-): Promise<string> {
-  const { run } = context;
-  const snapshot = await checkout.snapshot();
-  if (snapshot.kind === "refused") {
-    throw Setback.outage(
-      `What Claude wrote cannot be committed: ${snapshot.cause}`,
-      "Steer it away from that, then retry.",
-    );
-  }
-  if (run.kind !== "plan_loop" || run.planPath === null) return (await filled.restore(snapshot.tree)).tree;
-  return mirror.graft(run.tip.sha, snapshot.tree, [run.planPath]);
+/** A plan loop may change its plan and nothing else. */
+async function permitted({ kind, planPath, tip }: PreparedRun, mirror: Mirror, tree: string): Promise<string> {
+  return kind === "plan_loop" && planPath !== null ? mirror.graft(tip.sha, tree, [planPath]) : tree;
 }
 
 /** What was written before an outage or a budget stop has been paid for, so the next attempt starts from it. */

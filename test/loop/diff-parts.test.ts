@@ -2,10 +2,11 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import type { FileChange } from "../../schemas/change.js";
 import { type DiffLimits, splitDiff } from "../../src/loop/diff-parts.js";
+import { ignoredAmong } from "../../src/steps/ignore.js";
 import { lines, scratchRepo } from "./diff-parts-repo.js";
 
 const repo = scratchRepo();
-const LIMITS = { ignore: [], maxChars: 1_000, maxParts: 1_000 };
+const LIMITS = { ignored: new Set<FileChange>(), maxChars: 1_000, maxParts: 1_000 };
 
 function change(path: string, count = 1, rest: Partial<FileChange> = {}): FileChange {
   const patch = `diff --git a/${path} b/${path}\n@@ -0,0 +1,${count} @@\n${lines(count, "+line")}`;
@@ -13,8 +14,8 @@ function change(path: string, count = 1, rest: Partial<FileChange> = {}): FileCh
   return { path, oldPath: path, status: "modified", ...blobs, binary: false, patch, added: count, removed: 0, ...rest };
 }
 
-function split(changes: FileChange[], limits: Partial<DiffLimits> = {}) {
-  const result = splitDiff(changes, { ...LIMITS, ...limits });
+function split(changes: FileChange[], { ignore = [], ...limits }: Partial<DiffLimits> & { ignore?: string[] } = {}) {
+  const result = splitDiff(changes, { ...LIMITS, ...limits, ignored: ignoredAmong(changes, ignore) });
   if (result.kind !== "parts") throw new Error(result.cause);
   return result;
 }
