@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { availableParallelism, homedir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { z } from "zod";
-import type { Vendor } from "../schemas/usage.js";
+import { ModelKey, type Vendor } from "../schemas/usage.js";
 import type { Account } from "../src/agents/accounts.js";
 import type { AppCredentials } from "../src/github/app.js";
 import type { Ceilings } from "../src/loop/budget.js";
@@ -13,10 +13,7 @@ import { bare, fromHome, pemOf, unquoted, withScheme } from "./as-typed.js";
 
 const Text = z.string().optional();
 const Path = z.string().transform(fromHome).optional();
-const Key = z
-  .string()
-  .regex(/^[!-~]+$/, "must be the key alone, on one line")
-  .optional();
+const Key = ModelKey.optional();
 const ProxyUrl = z.string().transform(withScheme).refine(URL.canParse, "must be a URL").optional();
 const RedisUrl = z
   .string()

@@ -7,6 +7,8 @@ export type Effort = z.infer<typeof Effort>;
 export const Vendor = z.enum(["claude", "codex"]);
 export type Vendor = z.infer<typeof Vendor>;
 
+export const ModelKey = z.string().regex(/^[!-~]+$/, "must be the key alone, on one line");
+
 /** Tokens as the gateway metered them. `input` leaves out the cached ones. */
 export const Usage = z.object({
   input: z.number(),

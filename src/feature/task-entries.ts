@@ -58,7 +58,7 @@ export function findEntries(tree: Root, source: string): Entry[] {
   if (!areTasks(captions, groups)) {
     // Where the tasks stand in a form that cannot be read, some other list must not be built in their place.
     const isHeaded = tree.children.some((node) => node.type === "heading" && TASKS.test(labelOf(node)));
-    const isElsewhere = (best < WITH_BOXES && isHeaded) || (!isListed && hasTaskTable(source));
+    const isElsewhere = (best < WITH_BOXES && isHeaded) || (!isListed && hasTaskTable(tree));
     return isElsewhere ? [] : groups.flatMap((group) => listEntries(group, source));
   }
   return captions.map(({ number, title, body, start, end }) => {

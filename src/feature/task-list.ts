@@ -25,7 +25,7 @@ export function parseTasks(markdown: string, repo: Repo): ParsedTasks {
   const tree = source === written ? asWritten : parseBlocks(source);
   if (!tree) return invalid(`The text is too long or too nested to read. The limits are ${MARKDOWN_LIMITS}.`);
   const items = findEntries(tree, source).map((entry, index) => readItem(entry, String(index + 1), repo));
-  if (items.length === 0) return hasTaskTable(source) ? invalid(IN_A_TABLE) : { kind: "none" };
+  if (items.length === 0) return hasTaskTable(tree) ? invalid(IN_A_TABLE) : { kind: "none" };
   const open = items.filter((item) => !item.isTicked && item.title !== "");
   if (open.length === 0) {
     return invalid(items.some((item) => item.isTicked) ? "Every task is already ticked." : EMPTY);

@@ -1,6 +1,6 @@
 // Lists and headings that people write, and that Markdown takes for plain text.
 import type { Root } from "mdast";
-import { allNodes, spanOf } from "../commands/markdown.js";
+import { allNodes, spanOf, textOf } from "../commands/markdown.js";
 
 /** A numbered line such as `**Task 2: Pay**` or `## 2. Pay`, with the text under it. */
 export interface Caption {
@@ -28,11 +28,9 @@ export function withPlainMarkers(tree: Root, source: string): string {
 }
 
 /** Whether the text has a table with a column of tasks. */
-export function hasTaskTable(source: string): boolean {
-  return source.split("\n").some((line, index, lines) => {
-    const isHeader = line.includes("|") && /^[ |:]*-[ |:-]*$/.test(lines[index + 1] ?? "");
-    return isHeader && line.split("|").some((cell) => /^\**tasks?\**$/i.test(cell.trim()));
-  });
+export function hasTaskTable(tree: Root): boolean {
+  const headers = allNodes(tree).flatMap((node) => (node.type === "table" && node.children[0]?.children) || []);
+  return headers.some((cell) => /^\**tasks?\**$/i.test(textOf(cell)));
 }
 
 export function findCaptions(tree: Root, source: string): Caption[] {

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { Hono } from "hono";
 import { LRUCache } from "lru-cache";
-import type { Vendor } from "../../../schemas/usage.js";
+import { ModelKey, type Vendor } from "../../../schemas/usage.js";
 import type { KeyCheck } from "../../agents/accounts.js";
 import { HOUR_MS } from "../../basics/time.js";
 import { readManifest, redeemCode, registrationUrl, webUrlOf } from "../../github/manifest.js";
@@ -96,7 +96,7 @@ export function setupRoutes(setup: Setup): Hono {
 }
 
 async function problemWith(setup: Setup, vendor: Vendor, key: string): Promise<string | undefined> {
-  if (!/^[!-~]+$/.test(key)) return "Paste the whole key, and nothing else.";
+  if (!ModelKey.safeParse(key).success) return "Paste the whole key, and nothing else.";
   const check = await setup.checkKey(vendor, key);
   if (check.kind !== "outage") return undefined;
   return `${check.cause} ${check.fault === "auth" ? "Copy it again, and check that it may list models." : check.remedy}`;
