@@ -4,7 +4,7 @@ import { openOutbound } from "../sandbox/outbound.js";
 import { GATEWAY_URL, type Mount, type Sandbox } from "../sandbox/sandbox.js";
 import { type Account, endpointOf } from "./accounts.js";
 import { versionOf } from "./binaries.js";
-import type { AgentCall, AgentResult, ClaudeCall } from "./call.js";
+import type { AgentCall, AgentResult, ClaudeCall, ClaudeSetting, Limits } from "./call.js";
 import { ClaudeTranscript, claudeInvocation } from "./claude.js";
 import { type CliInput, PLACEHOLDER_KEY } from "./cli.js";
 import { CodexTranscript, codexInvocation, MAX_CODEX_PROMPT } from "./codex.js";
@@ -15,7 +15,7 @@ import { readImage } from "./images.js";
 import { jsonSchemaOf } from "./json-schema.js";
 import { OPENAI } from "./openai-api.js";
 import { refused } from "./outages.js";
-import { CLI_HOME, type CliRun, runCli } from "./run-cli.js";
+import { CLI_HOME, Cli, type CliRun } from "./run-cli.js";
 
 export type { ClaudeCall } from "./call.js";
 
@@ -56,16 +56,17 @@ export class Agents {
     this.endpoints = { claude: endpoint(this.upstreams.claude), codex: endpoint(this.upstreams.codex) };
   }
 
-  async claude<T>(call: ClaudeCall<T>): Promise<AgentResult<T>> {
-    const { access, registrySocket, services } = call;
-    const env = Object.fromEntries(Object.entries(call.env ?? {}).filter(([name]) => !CLAUDE_SETTING.test(name)));
-    const mounts = access === "read" ? call.mounts.map(readOnly) : call.mounts;
-    const result = await this.run(call, {
-      vendor: "claude",
-      invocation: claudeInvocation(await inputOf(call), access),
-      transcript: new ClaudeTranscript(),
-      spec: { mounts, env, registrySocket, services },
-    });
+  /** Starts Claude ahead of its prompt. A call that differs in nothing else can use it; the caller dismisses it. */
+  async standBy(setting: ClaudeSetting<unknown>): Promise<Cli> {
+    return this.start(await claudeRun({ ...setting, prompt: "" }));
+  }
+
+  async claude<T>(call: ClaudeCall<T>, standby?: Cli): Promise<AgentResult<T>> {
+    const run = await claudeRun(call);
+    const ready = standby?.standsFor(run) ? standby : undefined;
+    // A checkout takes one writer at a time.
+    if (!ready) await standby?.dismiss();
+    const result = await (ready ?? this.start(run)).ask(call, run.invocation.stdin);
     if (result.kind !== "answered" || result.costUsd === null) return result;
     return { ...result, costUsd: await costSinceLastAnswer(call.stateDir, result.session, result.costUsd) };
   }
@@ -77,22 +78,39 @@ export class Agents {
       return { ...refused(OPENAI, { status: null, error, retryAfterMs: null }), usage: NO_USAGE };
     }
     const invocation = codexInvocation(await inputOf(call), "/tmp");
-    return this.run(call, {
+    const cli = this.start({
       vendor: "codex",
+      asked: { model: call.model, effort: call.effort },
+      stateDir: call.stateDir,
       ...(await this.codexDatabases.supply(invocation)),
       transcript: new CodexTranscript(),
       // An install script may have left skills in the usual home.
       spec: { mounts: [...call.mounts.map(readOnly), ...this.hiddenFromCodex], env: { HOME: "/var/tmp" } },
     });
+    return cli.ask(call, invocation.stdin);
   }
 
-  private run<T>(call: AgentCall<T>, run: CliRun): Promise<AgentResult<T>> {
+  private start(run: CliRun): Cli {
     const { sandbox, dataDir } = this.options;
-    return runCli(call, run, { sandbox, dataDir, upstream: this.upstreams[run.vendor] });
+    return new Cli(run, { sandbox, dataDir, upstream: this.upstreams[run.vendor] });
   }
 }
 
-async function inputOf<T>(call: AgentCall<T>): Promise<CliInput> {
+async function claudeRun(call: Omit<ClaudeCall<unknown>, keyof Limits>): Promise<CliRun> {
+  const { access, registrySocket, services, model, effort, stateDir } = call;
+  const env = Object.fromEntries(Object.entries(call.env ?? {}).filter(([name]) => !CLAUDE_SETTING.test(name)));
+  const mounts = access === "read" ? call.mounts.map(readOnly) : call.mounts;
+  return {
+    vendor: "claude",
+    asked: { model, effort },
+    stateDir,
+    invocation: claudeInvocation(await inputOf(call), access),
+    transcript: new ClaudeTranscript(),
+    spec: { mounts, env, registrySocket, services },
+  };
+}
+
+async function inputOf(call: Omit<AgentCall<unknown>, keyof Limits>): Promise<CliInput> {
   return {
     prompt: call.prompt,
     instructions: call.instructions,

@@ -37,6 +37,11 @@ export interface ClaudeCall<T> extends AgentCall<T>, Pick<SandboxSpec, "registry
   stateDir: string;
 }
 
+export type Limits = Pick<AgentCall<never>, "tokensLeft" | "onUsage" | "onActivity" | "timeoutMs" | "signal">;
+
+/** All that Claude needs in order to start. */
+export type ClaudeSetting<T> = Omit<ClaudeCall<T>, keyof Limits | "prompt" | "images">;
+
 export interface Seen {
   model: string;
   effort: string | null;

@@ -20,13 +20,14 @@ bridge() {
   set -- "$(printf %s "$CAMUS_BRIDGE" 3>&- | (exec /usr/bin/env -i "$0" ${BRIDGE} 3>&-) &)"
   [ "$1" = ready ] || { printf %s "$1"; exit 1; }
 }
+relay() { { bridge >&2; exec /bin/cat; } <&4 & }
 run() { unset CAMUS_BRIDGE; shift; exec "$@"; }
 [ "$1" != before ] || bridge >&3
 command -v -- "$2" > /dev/null || { printf '%s: command not found' "$2" >&3; exit 1; }
 printf ${STARTED} >&3
 exec 3>&-
 read -r _ || exit 1
-if [ "$1" = beside ]; then { bridge >&2; exec /bin/cat; } | run "$@"; else (run "$@"); fi
+if [ "$1" = beside ]; then relay 4<&0 | run "$@"; else (run "$@"); fi
 exit $?`;
 
 export interface Launch {

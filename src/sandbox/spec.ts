@@ -35,7 +35,8 @@ export interface RunOptions {
   timeoutMs: number;
   /** Aborting kills everything inside, then rejects with the signal's reason. */
   signal?: AbortSignal;
-  input?: string | Uint8Array;
+  /** The command does not wait for a promised one. */
+  input?: string | Uint8Array | Promise<string>;
   onLine?: (stdoutLine: string) => void;
   /** Past this, the command is killed. Half of the host's memory if absent. */
   maxMemoryBytes?: number;

@@ -57,10 +57,10 @@ export async function supervise(
     () => 0,
   );
   const isRunning = (): boolean => child.exitCode === null && child.signalCode === null;
-  feed(args, flags.map((flag) => `${flag}\0`).join(""));
+  void feed(args, flags.map((flag) => `${flag}\0`).join(""));
   void report.then(() => {
-    feed(stdin, GO, options.input ?? "");
-    feed(lifeline, GO);
+    void feed(stdin, GO, options.input ?? "");
+    void feed(lifeline, GO);
   });
 
   let stopped: Ending | { kind: "thrown"; error: unknown } | undefined;
@@ -116,11 +116,11 @@ function ending(report: string, code: number | null, stderr: string): Ending {
   return { kind: "not_started", cause: report.trim() || stderr.trim() || "the sandbox ended before the command began" };
 }
 
-function feed(pipe: Duplex, ...chunks: (string | Uint8Array)[]): void {
+async function feed(pipe: Duplex, ...chunks: NonNullable<RunOptions["input"]>[]): Promise<void> {
   // A command may exit without reading its input.
-  pipe.on("error", () => {});
-  for (const chunk of chunks) pipe.write(chunk);
-  pipe.end().resume();
+  pipe.on("error", () => {}).resume();
+  for (const chunk of chunks) pipe.write(await chunk);
+  pipe.end();
 }
 
 function kill(pid: number): void {

@@ -1,7 +1,7 @@
 // What every model call shares: the budget, the meter, and what a failure means.
 import type { Provenance } from "../../schemas/review.js";
 import { addUsage, NO_USAGE, type Usage, type Vendor, weigh } from "../../schemas/usage.js";
-import type { AgentCall, AgentEnding, AgentResult } from "../agents/call.js";
+import type { AgentEnding, AgentResult, Limits } from "../agents/call.js";
 import { allowance, msLeft, outOfTime } from "../loop/budget.js";
 import { DayMeter } from "../store/day-meter.js";
 import { VendorHealth } from "../store/vendor-health.js";
@@ -10,7 +10,6 @@ import { record, Setback, type StepContext } from "./step.js";
 /** A crash forgets no more than this much of a call's spending. */
 const RECORD_EVERY_MS = 15_000;
 
-export type Limits = Pick<AgentCall<never>, "tokensLeft" | "onUsage" | "onActivity" | "timeoutMs" | "signal">;
 export type Reply<T> = Extract<AgentEnding<T>, { kind: "answered" | "malformed" | "session_lost" }>;
 export type Answer<T> = Extract<AgentEnding<T>, { kind: "answered" }>;
 

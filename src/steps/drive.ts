@@ -4,6 +4,7 @@ import type { Run } from "../loop/run.js";
 import { schedule } from "../loop/schedule.js";
 import type { Lease } from "../store/journal.js";
 import { perform } from "./perform.js";
+import { Standby } from "./standby.js";
 import type { RunnerParts } from "./step.js";
 
 /** News of an append can be lost, and so can the lease. */
@@ -28,6 +29,7 @@ export async function drive(parts: RunnerParts, id: string, leave: AbortSignal):
 class Driver {
   readonly #underWay = new Map<StepName, { controller: AbortController; finished: Promise<void> }>();
   readonly #present = new Set<string>();
+  readonly #standby = new Standby();
   #failure: { error: unknown } | null = null;
   #bell = (): void => {};
 
@@ -58,6 +60,7 @@ class Driver {
       if (settle) {
         await this.append((latest) => (latest.version === run.version ? [settle] : []));
         this.parts.log.info({ status: settle.status, reason: settle.stop?.reason }, "Run came to rest");
+        await this.#standby.dismiss();
         continue;
       }
       const waitMs = (wakeAt ?? Infinity) - Date.now();
@@ -78,6 +81,7 @@ class Driver {
     const steps = [...this.#underWay.values()];
     for (const { controller } of steps) controller.abort();
     await Promise.all(steps.map(({ finished }) => finished));
+    await this.#standby.dismiss();
   }
 
   #start(run: Run, step: StepName): void {
@@ -92,6 +96,7 @@ class Driver {
       lease: this.lease,
       signal: controller.signal,
       present: this.#present,
+      standby: this.#standby,
     };
     const finished = perform(context)
       .then(async (events) => void (await this.append(() => events)))

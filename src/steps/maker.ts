@@ -1,13 +1,14 @@
 // One turn of the maker's conversation, with the corrections that it is allowed.
 import type { z } from "zod";
 import type { Provenance } from "../../schemas/review.js";
-import type { ClaudeCall } from "../agents/call.js";
+import type { ClaudeCall, ClaudeSetting, Limits } from "../agents/call.js";
+import type { Cli } from "../agents/run-cli.js";
 import { background } from "../briefing/maker.js";
 import { paragraphs } from "../briefing/tags.js";
 import { makerModel } from "../loop/modes.js";
 import { unusedGuidance } from "../loop/run.js";
 import { WORKSPACE } from "../sandbox/spec.js";
-import { callModel, type Limits, provenanceOf, type Reply } from "./call-model.js";
+import { callModel, provenanceOf, type Reply } from "./call-model.js";
 import { imageFiles, type PromptName, promptText, stateDir } from "./materials.js";
 import { inReadingRoom } from "./reading-room.js";
 import { Setback, type StepContext } from "./step.js";
@@ -23,10 +24,7 @@ export interface Ask<T> {
   lacks?(reply: T): string | null | Promise<string | null>;
 }
 
-export type Place = Pick<
-  ClaudeCall<never>,
-  "instructions" | "access" | "mounts" | "cwd" | "registrySocket" | "services" | "env"
->;
+export type Place = Omit<ClaudeSetting<never>, "schema" | "stateDir" | "model" | "session">;
 
 export interface Turn<T> {
   reply: T;
@@ -34,30 +32,44 @@ export interface Turn<T> {
   turn: { session: string; provenance: Provenance; notes: number[] };
 }
 
-export async function askMaker<T>(context: StepContext, place: Place, ask: Ask<T>): Promise<Turn<T>> {
+/** How Claude is started for the run's next turn. */
+export async function makerSetting<T>(
+  context: StepContext,
+  place: Place,
+  schema: z.ZodType<T>,
+): Promise<ClaudeSetting<T> & { model: string }> {
+  const { run } = context;
+  return {
+    ...place,
+    schema,
+    stateDir: await stateDir(context, "maker"),
+    model: makerModel(run),
+    session: run.makerSession,
+  };
+}
+
+export async function askMaker<T>(context: StepContext, place: Place, ask: Ask<T>, standby?: Cli): Promise<Turn<T>> {
   const { run, agents } = context;
-  const [role, state] = await Promise.all([promptText(ask.prompt), stateDir(context, "maker")]);
-  const model = makerModel(run);
+  const [role, setting] = await Promise.all([promptText(ask.prompt), makerSetting(context, place, ask.schema)]);
   const corrected = new Set<string>();
-  let session = run.makerSession;
+  let { session } = setting;
   let correction: string | null = null;
 
   for (;;) {
     const call: Omit<ClaudeCall<T>, keyof Limits> = {
-      ...place,
+      ...setting,
       prompt:
         correction ??
         paragraphs(role, background(run, session !== null), session === null && (ask.forgotten ?? ""), ask.details),
       images: correction === null ? await imageFiles(context, "maker", session, unusedGuidance(run)) : [],
-      schema: ask.schema,
-      stateDir: state,
-      model,
       session,
     };
-    const result: Reply<T> = await callModel(context, "claude", (limits) => agents.claude({ ...call, ...limits }));
+    const result: Reply<T> = await callModel(context, "claude", (limits) =>
+      agents.claude({ ...call, ...limits }, standby),
+    );
     const problem = await problemWith(result, ask);
     if (result.kind === "answered" && problem === null) {
-      const provenance = provenanceOf(context, "claude", { model, effort: null }, result);
+      const provenance = provenanceOf(context, "claude", { model: setting.model, effort: null }, result);
       const notes = unusedGuidance(run).map(({ id }) => id);
       return { reply: result.output, turn: { session: result.session, provenance, notes } };
     }

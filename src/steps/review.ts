@@ -30,6 +30,7 @@ const VERDICT_KEEP_MS = 90 * DAY_MS;
 
 export async function review(context: StepContext): Promise<RunEvent[]> {
   const { run, store } = context;
+  context.standby.expectFix(context);
   const mirror = await openMirror(context);
   const all = await changesOf(mirror, run.base.sha, run.tip.sha);
   await keepDiff(store.files, run.id, run.tip.sha, all);

@@ -10,6 +10,7 @@ import type { Queues } from "../store/queues.js";
 import type { Store } from "../store/store.js";
 import type { Verifier } from "../verify/verifier.js";
 import type { Workspaces } from "../workspace/workspaces.js";
+import type { Standby } from "./standby.js";
 
 /** The outside world, as a runner has it. */
 export interface RunnerParts {
@@ -32,6 +33,7 @@ export interface StepContext<State extends Run = PreparedRun> extends RunnerPart
   signal: AbortSignal;
   /** Commits that this runner's mirror is known to hold. */
   present: Set<string>;
+  standby: Standby;
 }
 
 /** A step returns what it found, and is safe to run again if that was never recorded. */

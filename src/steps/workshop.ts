@@ -1,4 +1,5 @@
 // The maker at work in a writable checkout.
+import type { Cli } from "../agents/run-cli.js";
 import { isOver, type PreparedRun } from "../loop/run.js";
 import { WORKSPACE } from "../sandbox/spec.js";
 import { asItIs, type Filled } from "../workspace/content/content.js";
@@ -12,12 +13,49 @@ import { record, Setback, type StepContext } from "./step.js";
 
 const NAMED_PATHS = 20;
 
+/** A writable checkout with its dependencies, ready for the maker. */
+export interface Workshop {
+  mirror: Mirror;
+  /** The commit that the files are of. */
+  from: string;
+  filled: Filled;
+  checkout: Checkout;
+  place: Place;
+  /** Claude, if it is already waiting there. */
+  claude?: Cli;
+  close(): Promise<void>;
+}
+
 /** Has the maker work on the files of `start`, and returns the tree that it leaves. */
 export async function askMakerToWrite<T>(
   context: StepContext,
   start: string,
   ask: Ask<T>,
 ): Promise<Turn<T> & { tree: string; mirror: Mirror }> {
+  const { run } = context;
+  const workshop = (await context.standby.take(run, start)) ?? (await openWorkshop(context, start));
+  const { mirror, filled, checkout, place, claude } = workshop;
+  let tree = run.tip.tree;
+  // A reply is accepted only after this has passed, so `tree` is then what the maker left.
+  const lacks = async (reply: T): Promise<string | null> => {
+    const lacking = await ask.lacks?.(reply);
+    if (lacking) return lacking;
+    const written = await filled.restore(await snapshotOf(checkout));
+    tree = written.tree;
+    return objectionTo(written.refused);
+  };
+  try {
+    const turn = await askMaker(context, place, { ...ask, lacks }, claude);
+    return { ...turn, tree: await permitted(run, mirror, tree), mirror };
+  } catch (error) {
+    await keepDraft(context, workshop).catch((err: unknown) => context.log.warn({ err }, "No draft was kept"));
+    throw error;
+  } finally {
+    await workshop.close();
+  }
+}
+
+export async function openWorkshop(context: StepContext, start: string): Promise<Workshop> {
   const { run, verifier, workspaces, signal } = context;
   // The commit's author is looked up first, so that an outage of GitHub cannot cost finished work.
   const [project] = await Promise.all([projectOf(context), context.github.identity(run.repo)]);
@@ -25,41 +63,22 @@ export async function askMakerToWrite<T>(
   const standing = await instructions(context, mirror, "maker");
   const from = run.draft !== null && (await obtain(context, mirror, run.draft)) ? run.draft : start;
   const bench = run.kind === "plan_loop" ? null : await verifier.workbench(project, from, signal);
-  const filled = bench?.filled ?? asItIs(from);
-  try {
-    return await workspaces.inCheckout(mirror, filled.commit, bench?.layer, async (checkout) => {
-      const { registrySocket, services, env, cwd = WORKSPACE, mounts = [] } = bench ?? {};
-      const place: Place = {
-        instructions: standing,
-        access: "write",
-        mounts: [...checkout.mounts("write"), ...mounts],
-        cwd,
-        registrySocket,
-        services,
-        env,
-      };
-      let tree = run.tip.tree;
-      // A reply is accepted only after this has passed, so `tree` is then what the maker left.
-      const lacks = async (reply: T): Promise<string | null> => {
-        const lacking = await ask.lacks?.(reply);
-        if (lacking) return lacking;
-        const written = await filled.restore(await snapshotOf(checkout));
-        tree = written.tree;
-        return objectionTo(written.refused);
-      };
-      try {
-        const turn = await askMaker(context, place, { ...ask, lacks });
-        return { ...turn, tree: await permitted(run, mirror, tree), mirror };
-      } catch (error) {
-        await keepDraft(context, mirror, checkout, filled, from).catch((err: unknown) =>
-          context.log.warn({ err }, "No draft was kept"),
-        );
-        throw error;
-      }
-    });
-  } finally {
+  const { filled = asItIs(from), layer, registrySocket, services, env, cwd = WORKSPACE, mounts = [] } = bench ?? {};
+  const checkout = await workspaces.checkout(mirror, filled.commit, { layer }).catch(async (error: unknown) => {
     await bench?.close();
-  }
+    throw error;
+  });
+  const place: Place = {
+    instructions: standing,
+    access: "write",
+    mounts: [...checkout.mounts("write"), ...mounts],
+    cwd,
+    registrySocket,
+    services,
+    env,
+  };
+  const close = (): Promise<void> => checkout.dispose().finally(bench?.close);
+  return { mirror, from, filled, checkout, place, close };
 }
 
 async function snapshotOf(checkout: Checkout): Promise<string> {
@@ -84,13 +103,7 @@ async function permitted({ kind, planPath, tip }: PreparedRun, mirror: Mirror, t
 }
 
 /** What was written before an outage or a budget stop has been paid for, so the next attempt starts from it. */
-async function keepDraft(
-  context: StepContext,
-  mirror: Mirror,
-  checkout: Checkout,
-  filled: Filled,
-  from: string,
-): Promise<void> {
+async function keepDraft(context: StepContext, { mirror, checkout, filled, from }: Workshop): Promise<void> {
   const latest = await context.store.journal.load(context.run.id);
   if (!latest || isOver(latest.status)) return;
   const snapshot = await checkout.snapshot();

@@ -113,6 +113,17 @@ describe.each(["claude", "codex"] as const)("%s", (vendor) => {
   });
 });
 
+it("gives each run of Codex databases of its own, and keeps no session without a folder for it", async () => {
+  const look = 'cd "$CODEX_HOME"; ls . sessions; echo left > mark.sqlite';
+  const agents = agentsWith();
+  const { call, calls } = stage("codex", { run: [look] });
+  for (const _ of [1, 2]) expect(await agents.codex(call({ stateDir: null }))).toMatchObject({ kind: "answered" });
+  const seen = calls[1]?.outputs[0];
+  expect(seen).toMatch(/databases\.tgz.*state_\d+\.sqlite/s);
+  expect(seen).toMatch(/sessions.: No such file/);
+  expect(seen).not.toContain("mark.sqlite");
+});
+
 it("lets Claude write, with the repository's variables but not its settings for Claude", async () => {
   const { run, tree } = stage("claude", { ...implemented({ "src/a.js": "1" }), run: ["echo $STAGE > stage"] });
 

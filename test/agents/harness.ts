@@ -36,21 +36,22 @@ export function stage(vendor: "claude" | "codex", turns: Turn | Turn[], files: R
     writeFileSync(join(tree, path), content);
   }
   const { calls } = models.script(root, { implement: turns, review: turns });
+  const call = (overrides: Partial<ClaudeCall<unknown>> = {}): ClaudeCall<unknown> => ({
+    prompt: "Do the work.",
+    instructions: `Rules of ${root}`,
+    schema: vendor === "claude" ? ImplementReply : ReviewReply,
+    model: vendor === "claude" ? "opus" : null,
+    effort: "high",
+    access: "write",
+    mounts: [{ kind: "write", from: tree, to: WORKSPACE }],
+    cwd: WORKSPACE,
+    stateDir: join(root, "state"),
+    session: null,
+    tokensLeft: async () => 1_000_000,
+    timeoutMs: 60_000,
+    ...overrides,
+  });
   const run = (overrides: Partial<ClaudeCall<unknown>> = {}, options: Partial<AgentsOptions> = {}) =>
-    agentsWith(options)[vendor]<unknown>({
-      prompt: "Do the work.",
-      instructions: `Rules of ${root}`,
-      schema: vendor === "claude" ? ImplementReply : ReviewReply,
-      model: vendor === "claude" ? "opus" : null,
-      effort: "high",
-      access: "write",
-      mounts: [{ kind: "write", from: tree, to: WORKSPACE }],
-      cwd: WORKSPACE,
-      stateDir: join(root, "state"),
-      session: null,
-      tokensLeft: async () => 1_000_000,
-      timeoutMs: 60_000,
-      ...overrides,
-    });
-  return { root, tree, calls, run };
+    agentsWith(options)[vendor](call(overrides));
+  return { root, tree, calls, call, run };
 }

@@ -39,6 +39,10 @@ exec bwrap "$@" 4< <(printf '%s\\0' "\${flags[@]}")`;
 
 /** The command lines of the running processes that mention `text`. */
 export function commandLinesWith(text: string) {
+  return processesWith(text).map(({ line }) => line);
+}
+
+export function processesWith(text: string) {
   const commandLine = (pid: string) => {
     try {
       return readFileSync(`/proc/${pid}/cmdline`, "utf8");
@@ -47,5 +51,5 @@ export function commandLinesWith(text: string) {
     }
   };
   const pids = readdirSync("/proc").filter((name) => /^\d+$/.test(name));
-  return pids.map(commandLine).filter((line) => line.includes(text));
+  return pids.map((pid) => ({ pid: Number(pid), line: commandLine(pid) })).filter(({ line }) => line.includes(text));
 }

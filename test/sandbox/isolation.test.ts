@@ -118,6 +118,25 @@ describe("what a command can reach", () => {
   });
 });
 
+describe("a command that awaits its input", () => {
+  it("reaches the gateway as soon as it has that input", async () => {
+    const gatewaySocket = join(folder(), "gateway");
+    await listen({ path: gatewaySocket });
+    const script = `read -r path; exec 5<>/dev/tcp/${new URL(GATEWAY_URL).host.replace(":", "/")}
+      printf 'GET %s HTTP/1.0\\r\\n\\r\\n' "$path" >&5; tail -n 1 <&5; env | grep CAMUS`;
+    const spec = { mounts: [], cwd: "/", gatewaySocket, awaitsInput: true };
+    const outcome = await sandbox.run(["bash", "-c", script], spec, { timeoutMs: 30_000, input: "/v1\n" });
+    expect(outcome).toMatchObject({ stdout: "reached /v1", stderr: "" });
+  });
+
+  it("ends the sandbox when it exits, though the input never came", async () => {
+    const gatewaySocket = join(folder(), "gateway");
+    await listen({ path: gatewaySocket });
+    const outcome = await sh("exit 3", { gatewaySocket, awaitsInput: true }, { input: new Promise(() => {}) });
+    expect(outcome).toMatchObject({ kind: "exited", code: 3 });
+  });
+});
+
 describe("how long a command lives", () => {
   const daemon = (seconds: string) => `setsid sh -c 'trap "" TERM HUP; exec sleep ${seconds}' & sleep 0.05; echo up`;
   const unique = () => `60.${randomInt(2 ** 40)}`;
