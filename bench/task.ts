@@ -2,14 +2,15 @@
 import assert from "node:assert/strict";
 import type { RepoHandle } from "../test/support/github/index.js";
 import type { Stage } from "../test/support/stage.js";
-import { type Figure, median, ms, times } from "./figures.js";
+import { type Figure, median, ms, sample, times } from "./figures.js";
 import { suite } from "./project.js";
 import { oneFixRound, openIssue, PATIENCE_MS, THINKING, type Think, timeToReadyPull } from "./rig.js";
-import type { serialScript } from "./yardsticks.js";
+import { serialScript } from "./yardsticks.js";
 
 export type Task = Awaited<ReturnType<typeof runTask>>;
 export type Yardstick = Awaited<ReturnType<typeof serialScript>>;
 
+const SAMPLES = 5;
 const LEGS = ["intake, fetch and plan", "implement", "first round", "fix", "second round", "push and publish"];
 const THOUGHT_MS = THINKING.plan + THINKING.implement + THINKING.fix + 2 * THINKING.review;
 
@@ -43,6 +44,15 @@ export async function runTask(stage: Stage, repo: RepoHandle, think: Think) {
     ),
     requests: stage.github.requests.slice(before).filter((request) => request.repo === repo.fullName),
   };
+}
+
+/** Warm tasks, each followed by its serial script, so that both meet the machine in the same state. */
+export async function sideBySide(stage: Stage, repo: RepoHandle, think: Think) {
+  const pairs = await sample(SAMPLES, async () => {
+    const task = await runTask(stage, repo, think);
+    return { task, yardstick: await serialScript(stage, repo, task, think) };
+  });
+  return [pairs.map(({ task }) => task), pairs.map(({ yardstick }) => yardstick)] as const;
 }
 
 export function overFloor(measure: string, tasks: Task[], yardsticks: Yardstick[]): Figure {
