@@ -55,7 +55,9 @@ async function publishRun(id: string, deps: Deps): Promise<void> {
 /** A run that is about to rest would have each check written twice: without its buttons, and with them. */
 function waitUntilSettled(run: Run): void {
   const left = run.updatedAt + SETTLING_MS - Date.now();
-  if (left > 0 && isActive(run.status) && agenda(run).kind === "rest") throw new Later(left);
+  const next = isActive(run.status) ? agenda(run) : null;
+  // A pause brings no buttons, and whoever asked for it is waiting for an answer.
+  if (left > 0 && next?.kind === "rest" && next.status !== "paused") throw new Later(left);
 }
 
 /** Rounded up, so that the alarms of many tries for the same moment are one alarm. */
