@@ -26,7 +26,6 @@ export function surroundings(run: Run): string {
   return paragraphs(
     tag("check", checks.join("\n"), { about: "what Camus will run" }),
     run.kind === "plan_loop" && `Edit only ${JSON.stringify(run.planPath)}. Changes to any other file are dropped.`,
-    run.draft !== null && "An earlier attempt at this turn was interrupted. What it wrote is in the working tree.",
   );
 }
 

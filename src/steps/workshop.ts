@@ -1,17 +1,19 @@
 // The maker at work in a writable checkout.
 import type { Cli } from "../agents/run-cli.js";
-import { isOver, type PreparedRun } from "../loop/run.js";
+import { paragraphs } from "../briefing/tags.js";
+import type { PreparedRun } from "../loop/run.js";
 import { WORKSPACE } from "../sandbox/spec.js";
 import { asItIs, type Filled } from "../workspace/content/content.js";
 import type { Mirror } from "../workspace/mirror.js";
 import type { Checkout } from "../workspace/workspaces.js";
 import { projectOf } from "./checks.js";
-import { makeCommit, obtain } from "./commits.js";
+import { draftOn, keepDraft } from "./drafts.js";
 import { type Ask, askMaker, type Place, type Turn } from "./maker.js";
 import { instructions } from "./materials.js";
-import { record, Setback, type StepContext } from "./step.js";
+import { Setback, type StepContext } from "./step.js";
 
 const NAMED_PATHS = 20;
+const INTERRUPTED = "An earlier attempt at this turn was interrupted. What it wrote is in the working tree.";
 
 /** A writable checkout with its dependencies, ready for the maker. */
 export interface Workshop {
@@ -34,7 +36,8 @@ export async function askMakerToWrite<T>(
 ): Promise<Turn<T> & { tree: string; mirror: Mirror }> {
   const { run } = context;
   const workshop = (await context.standby.take(run, start)) ?? (await openWorkshop(context, start));
-  const { mirror, filled, checkout, place, claude } = workshop;
+  const { mirror, from, filled, checkout, place, claude } = workshop;
+  const details = paragraphs(ask.details, from !== start && INTERRUPTED);
   let tree = run.tip.tree;
   // A reply is accepted only after this has passed, so `tree` is then what the maker left.
   const lacks = async (reply: T): Promise<string | null> => {
@@ -45,7 +48,7 @@ export async function askMakerToWrite<T>(
     return objectionTo(written.refused);
   };
   try {
-    const turn = await askMaker(context, place, { ...ask, lacks }, claude);
+    const turn = await askMaker(context, place, { ...ask, details, lacks }, claude);
     return { ...turn, tree: await permitted(run, mirror, tree), mirror };
   } catch (error) {
     await keepDraft(context, workshop).catch((err: unknown) => context.log.warn({ err }, "No draft was kept"));
@@ -61,7 +64,7 @@ export async function openWorkshop(context: StepContext, start: string): Promise
   const [project] = await Promise.all([projectOf(context), context.github.identity(run.repo)]);
   const { mirror } = project;
   const standing = await instructions(context, mirror, "maker");
-  const from = run.draft !== null && (await obtain(context, mirror, run.draft)) ? run.draft : start;
+  const from = (await draftOn(context, mirror, start)) ?? start;
   const bench = run.kind === "plan_loop" ? null : await verifier.workbench(project, from, signal);
   const { filled = asItIs(from), layer, registrySocket, services, env, cwd = WORKSPACE, mounts = [] } = bench ?? {};
   const checkout = await workspaces.checkout(mirror, filled.commit, { layer }).catch(async (error: unknown) => {
@@ -100,16 +103,4 @@ function objectionTo(refused: string[]): string | null {
 /** A plan loop may change its plan and nothing else. */
 async function permitted({ kind, planPath, tip }: PreparedRun, mirror: Mirror, tree: string): Promise<string> {
   return kind === "plan_loop" && planPath !== null ? mirror.graft(tip.sha, tree, [planPath]) : tree;
-}
-
-/** What was written before an outage or a budget stop has been paid for, so the next attempt starts from it. */
-async function keepDraft(context: StepContext, { mirror, checkout, filled, from }: Workshop): Promise<void> {
-  const latest = await context.store.journal.load(context.run.id);
-  if (!latest || isOver(latest.status)) return;
-  const snapshot = await checkout.snapshot();
-  if (snapshot.kind === "refused") return;
-  const { tree } = await filled.restore(snapshot.tree);
-  if (tree === (await mirror.treeOf(from))) return;
-  const draft = await makeCommit(context, mirror, { tree, parents: [from], message: "Unfinished work" });
-  await record(context, { type: "interrupted", draft: draft.sha });
 }

@@ -84,6 +84,14 @@ export class Mirror {
     return code === 0;
   }
 
+  /** The commit and its first parents, newest first. */
+  async history(commit: string, limit: number): Promise<{ tree: string; subject: string }[]> {
+    const args = ["rev-list", "--first-parent", `-${limit}`, "--no-commit-header", "--format=%T%s", revision(commit)];
+    return (await this.git.line(args))
+      .split("\n")
+      .map((line) => ({ tree: line.slice(0, 40), subject: line.slice(40) }));
+  }
+
   /** A file's bytes, or a symlink's target. Null for anything else at that path, or nothing. */
   async readFile(commit: string, path: string): Promise<Buffer | null> {
     const inside = path.replace(/^(\.\/)+/, "");
