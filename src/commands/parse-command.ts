@@ -3,7 +3,15 @@ import type { Command, Trigger } from "../../schemas/command.js";
 import { clip, code } from "../report/safe-text.js";
 import { RUN_OPTIONS, readOptions } from "./options.js";
 import { type CommandLine, commandLines } from "./parse-comment.js";
-import { ambiguous, CONTROLS, controlOptions, invalid, isCourtesy, parseControl } from "./parse-control.js";
+import {
+  ambiguous,
+  CONTROLS,
+  controlOptions,
+  invalid,
+  isCourtesy,
+  parseControl,
+  withoutCourtesy,
+} from "./parse-control.js";
 import { type Leading, leadingOptions, splitWords, trailingOptions, type Word } from "./parse-words.js";
 import { intendedWord } from "./spelling.js";
 
@@ -14,15 +22,22 @@ const VERBS = new Map<string, Trigger["verb"]>([
   ["camus-feat", "feat"],
 ]);
 const KEYWORDS = [...CONTROLS, "fix", "review"];
-/** Words that people try alone, and that would make a poor task. */
-const NEAR_MISSES = new Map([
-  ...["loop", "plan", "feat"].map((word): [string, string] => [word, `camus-${word}`]),
-  ["feature", "camus-feat"],
+/** What people call the controls. */
+const CONTROL_NAMES = new Map([
+  ...[...CONTROLS, "review"].map((word): [string, string] => [word, `camus ${word}`]),
   ["stop", "camus cancel"],
   ["abort", "camus cancel"],
   ["approve", "camus accept"],
   ["continue", "camus resume"],
   ["rerun", "camus retry"],
+  ["re-run", "camus retry"],
+  ["re-review", "camus review"],
+]);
+/** Words that people try alone, and that would make a poor task. */
+const NEAR_MISSES = new Map([
+  ...CONTROL_NAMES,
+  ...["loop", "plan", "feat"].map((word): [string, string] => [word, `camus-${word}`]),
+  ["feature", "camus-feat"],
   ["?", "camus help"],
 ]);
 
@@ -50,8 +65,13 @@ function parseLine(source: CommandLine): Command {
 
   const word = (leading.rest[0]?.text ?? "").toLowerCase().replace(/(?<=\w)[.,:!?]$/, "");
   if (verb === "camus" && KEYWORDS.includes(word)) return parseKeyword(word, source, leading);
-  const intended = leading.rest.length === 1 && source.below.trim() === "" ? intendedKeyword(word) : null;
-  return intended ? didYouMean(`${source.name} ${word}`, intended) : parseTrigger(verb, source, leading);
+  const line = textOfWords(source.line, leading.rest).toLowerCase();
+  const isAlone = leading.rest.length === 1 && source.below.trim() === "";
+  // Neither "please" nor a signature makes a task of a control.
+  const intended = isAlone ? intendedKeyword(word) : CONTROL_NAMES.get(withoutCourtesy(line));
+  return intended
+    ? didYouMean(`${source.name} ${isAlone ? word : line}`, intended)
+    : parseTrigger(verb, source, leading);
 }
 
 function parseKeyword(keyword: string, source: CommandLine, before: Leading): Command {

@@ -15,6 +15,12 @@ const BARE = ["accept", "push", "pause", "resume", "cancel"] as const;
 export const CONTROLS: string[] = [...QUERIES, ...BARE, "retry", "refine", "answer", "steer", "dismiss", "override"];
 
 const FINDING = /[\s,&]*(?:and\s+)?[`#]?f-?0*([1-9]\d{0,5})`?(?=[\s,&:;—–]|\.(?!\S)|$)/giy;
+/** After the last of several ids, these begin a sentence about that finding alone, as in "F1, F2 is the real bug". */
+const SAID_OF_ONE =
+  /^ +(?:is|was|has|does|already|still|must|should|cover|stay|stand|remain|need|matter)(?:s|n['’]t)?\b/i;
+/** "The default to 30 s" or "toString() in Greeter": a thing and what to do with it, where a reason is a statement. */
+const THING_TO_CHANGE =
+  /^(?:[Tt]he |`|\S+\(\)|[a-z]+[A-Z]|\w+[_.][a-z])(?:(?!\b(?:is|are|was|were|has|have|does|do|did|can|will|not)(?:n['’]?t|not)?\b).)*? (?:in|to|with|so) /;
 
 export function controlOptions(name: string): string[] {
   if (name === "retry" || name === "refine") return [...RUN_OPTIONS, "task"];
@@ -33,6 +39,7 @@ export function parseControl(name: string, { settings, line, text }: Arguments):
     case "answer":
       return text ? control({ name, text }) : needs("your answer", "answer TEXT");
     case "override":
+      if (THING_TO_CHANGE.test(clip(line, 500))) return ambiguous(name, line, "`/camus override because REASON`");
       return text ? control({ name, reason: text }) : needs("a reason, for the record", "override REASON");
     case "dismiss": {
       const dismissal = parseDismissal(text);
@@ -54,14 +61,20 @@ export function parseControl(name: string, { settings, line, text }: Arguments):
 
 /** Whether the rest of a line asks for nothing. */
 export function isCourtesy(line: string): boolean {
-  return line.replace(/\b(?:please|pls|thanks|thank you|thx)\b|[\s.,!?\p{Extended_Pictographic}]|\uFE0F/giu, "") === "";
+  return withoutCourtesy(line) === "";
 }
 
-export function ambiguous(name: string, line: string): Command {
+export function withoutCourtesy(line: string): string {
+  return line
+    .replace(/\b(?:please|pls|thanks|thank you|thx)\b|[\s.,!?\p{Extended_Pictographic}]|\uFE0F/giu, " ")
+    .trim();
+}
+
+export function ambiguous(name: string, line: string, usage = `\`/camus ${name}\` alone on its line`): Command {
   const words = `${name} ${clip(line, 200)}`;
   return invalid(
     `${code(`/camus ${words}`)} could be the command \`${name}\` or a task, so nothing was done. ` +
-      `For the command, write \`/camus ${name}\` alone on its line. ` +
+      `For the command, write ${usage}. ` +
       `For a task, write \`/camus -- TEXT\`, as in ${code(`/camus -- ${words}`)}.`,
   );
 }
@@ -71,11 +84,19 @@ export function invalid(message: string): Command {
 }
 
 function parseDismissal(text: string): Control | Command {
-  const ids = [...text.matchAll(FINDING)];
+  // An id on a later line belongs to the reason.
+  const ids = [...(text.split("\n", 1)[0] ?? "").matchAll(FINDING)];
   const idsLength = ids.reduce((length, id) => length + id[0].length, 0);
   const reason = text.slice(idsLength).replace(/^[\s,:;.]*(?:[-—–]{1,2}(?:\s+|$))?/, "");
   if (ids.length === 0) return needs("a finding's id and a reason", "dismiss F2 REASON");
   if (reason === "") return needs("a reason, for the record", `dismiss F${ids[0]?.[1]} REASON`);
+  if (ids.length > 1 && SAID_OF_ONE.test(text.slice(idsLength))) {
+    const last = `F${ids.at(-1)?.[1]}`;
+    return invalid(
+      `${last} could be one of the findings to dismiss or the start of the reason, so nothing was done. ` +
+        "Put a colon before the reason, as in `/camus dismiss F1, F2: REASON`.",
+    );
+  }
   return { name: "dismiss", findings: [...new Set(ids.map((id) => `F${id[1]}`))], reason };
 }
 
