@@ -138,6 +138,8 @@ export const RunEvent = z.discriminatedUnion("type", [
   event("head_moved", { head: z.string(), trusted: z.boolean() }),
   event("retargeted", { baseBranch: z.string() }),
   event("repo_moved", { repo: Repo }),
+  /** A feature was triggered again, or one of its tasks was retried: what is still to come goes by these. */
+  event("reconfigured", { config: Config, options: Options }),
   event("tasks_replaced", { tasks: z.array(Task), brief: Brief, config: Config, options: Options }),
   /** In a task's own journal: an edit of the list gave it another number. */
   event("task_renumbered", { id: z.string() }),

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { FixResponse, Priority } from "./replies.js";
+import { Checklist } from "./verify.js";
 
 /** One entry of a thread's ledger. */
 export const Finding = z.object({
@@ -16,6 +17,8 @@ export const Finding = z.object({
   suggestion: z.string().nullable(),
   /** The commit that the lines refer to. For the guard, the commit whose checks were weakened. */
   commit: z.string(),
+  /** For the guard: the checks that were weakened. It is judged by these too when others have taken their place. */
+  weakens: Checklist.optional(),
   /** One score for each review that held it open, oldest first. */
   confidence: z.array(z.number()),
   /** The fixer's latest answer. */

@@ -47,7 +47,17 @@ export function failsOnlyAsOn(base: VerifyResult, result: VerifyResult): boolean
 }
 
 /** A way in which a change weakens what verifies it. */
-export const Tampering = z.object({ path: z.string(), line: z.int(), title: z.string(), body: z.string() });
+/** A set of checks, and the folder that they run in. The repository's root is ".". */
+export const Checklist = z.object({ commands: z.array(z.string()), folder: z.string() });
+export type Checklist = z.infer<typeof Checklist>;
+
+export const Tampering = z.object({
+  path: z.string(),
+  line: z.int(),
+  title: z.string(),
+  body: z.string(),
+  weakens: Checklist.optional(),
+});
 export type Tampering = z.infer<typeof Tampering>;
 
 /** What the tests that a run added do on the base's code. */

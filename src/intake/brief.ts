@@ -3,6 +3,7 @@
 import type { Comment, Sender, Subject } from "../../schemas/notice.js";
 import type { Brief, Remark } from "../../schemas/request.js";
 import { digest } from "../basics/digest.js";
+import { uniqueBy } from "../basics/unique-by.js";
 import { imagesIn } from "../briefing/sections.js";
 import { cleanText } from "../commands/clean-text.js";
 import { parseCommand } from "../commands/parse-command.js";
@@ -59,17 +60,17 @@ export async function readBrief(desk: Desk, subject: Subject | Pull, asking: Ask
 /** The brief of a Camus pull request: its issue's, as frozen, with all that maintainers have said since. */
 export async function continueBrief(desk: Desk, earlier: Run, pull: Pull, asking: Asking): Promise<Briefing> {
   const latest = await readBrief(desk, { ...pull, body: "" }, asking);
+  // Steering was meant for one step.
+  const lasting = earlier.guidance.filter(({ kind }) => kind !== "steer");
   const remarks = [
     ...earlier.brief.comments,
     { author: earlier.by ?? "", text: earlier.brief.command },
-    ...earlier.guidance.map(({ by, text }) => ({ author: by, text })),
+    ...lasting.map(({ by, text }) => ({ author: by, text })),
     ...latest.brief.comments,
   ];
-  const comments = [...new Map(remarks.map((remark) => [remark.text, remark])).values()].filter(
-    ({ text }) => text !== "",
-  );
+  const comments = uniqueBy(remarks, ({ text }) => text).filter(({ text }) => text !== "");
   const images = new Map(latest.images);
-  for (const name of [...earlier.brief.images, ...imagesIn(earlier, earlier.guidance)]) {
+  for (const name of [...earlier.brief.images, ...imagesIn(earlier, lasting)]) {
     const bytes = await desk.parts.store.files.get(earlier.id, name);
     if (bytes && images.size < MAX_IMAGES) images.set(name, bytes);
   }

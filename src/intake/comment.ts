@@ -3,8 +3,8 @@ import type { Command, Control, Query } from "../../schemas/command.js";
 import type { Comment, NoticeOf, Sender, Subject } from "../../schemas/notice.js";
 import { parseCommand } from "../commands/parse-command.js";
 import { acknowledge } from "../github/issues.js";
-import { readPull } from "../github/pulls.js";
-import type { Run } from "../loop/run.js";
+import { type Pull, readPull } from "../github/pulls.js";
+import { isOver, type Run } from "../loop/run.js";
 import { taskRuns } from "../report/board.js";
 import { helpReply, notesReply, problemReply, refusedControlReply, statusReply } from "../report/replies.js";
 import { retroReply } from "../report/retro-text.js";
@@ -26,7 +26,7 @@ interface Occasion {
 }
 
 /** After these, work goes on at the head. So, like a trigger, each vouches for the commits that are there. */
-const SETS_GOING = new Set<Control["name"]>(["accept", "refine", "retry", "resume", "push"]);
+const SETS_GOING = new Set<Control["name"]>(["refine", "retry", "resume", "push"]);
 
 export async function onComment(desk: Desk, notice: NoticeOf<"comment">): Promise<void> {
   const command = parseCommand(notice.comment.body);
@@ -81,12 +81,25 @@ async function carryOut(desk: Desk, { subject, sender, comment }: Occasion, comm
   }
 
   const { control, task } = command;
-  if (pull?.fork && SETS_GOING.has(control.name)) await bindToHead(desk, pull, comment);
+  if (control.name === "accept") await bindAcceptance(desk, pull, thread, comment);
+  else if (pull?.fork && SETS_GOING.has(control.name)) await bindToHead(desk, pull, comment);
   if (control.name === "override" && (await overrideAfresh(desk, pull, thread, { control, by, comment }))) return null;
   const run = control.name === "dismiss" || control.name === "override" ? thread.work : thread.current;
   if (!run) return refusedControlReply(null, control.name, "Camus has no run here.");
   const outcome = await applyControl(desk, run, { control, task, by, via: "comment" });
   return answerTo(control, outcome);
+}
+
+/** An acceptance is of the findings that its writer could see, so it follows nobody's push, not even a maintainer's. */
+async function bindAcceptance(
+  desk: Desk,
+  here: Pull | null,
+  { current }: Thread,
+  comment: Comment | null,
+): Promise<void> {
+  const pull =
+    here ?? (current?.pull && !isOver(current.status) ? await readPull(desk.client, desk.repo, current.pull) : null);
+  if (pull) await bindToHead(desk, pull, comment, "nobody");
 }
 
 async function answerQuery(desk: Desk, { current }: Thread, query: Query, task: string | null): Promise<string> {

@@ -75,11 +75,18 @@ function keepForTask(desk: Desk, feature: Run, key: string, { control, by, via }
   });
 }
 
-async function applyTo(desk: Desk, target: Run, { control, by, via }: Instruction): Promise<Outcome> {
+async function applyTo(desk: Desk, target: Run, { control, task, by, via }: Instruction): Promise<Outcome> {
   const { parts, repo, source } = desk;
   const event: EventOf<"controlled"> = { type: "controlled", control, by, via, source };
   if (refusal(target, control) === null) {
-    if (control.name === "retry" || control.name === "refine") event.config = await desk.config();
+    if (control.name === "retry" || control.name === "refine") {
+      event.config = await desk.configFor({ policy: target.options.policy, ...control.options });
+      // The remedy for one task holds for those that follow it. So do its options, unless they named that task.
+      const settings = { config: event.config, options: task === null ? control.options : {} };
+      if (target.assignment.kind === "task") {
+        await amend(parts, target.assignment.feature, () => [{ type: "reconfigured", ...settings }]);
+      }
+    }
     if ("text" in control) event.images = await keepImages(desk, target, control.text);
     if (control.name === "accept" && waitsOnPlan(target)) {
       event.tasks = (await latestPlan(desk, target.number)) ?? target.blueprint?.tasks;

@@ -1,9 +1,11 @@
 // What every part of intake works with.
 import type { Logger } from "pino";
+import type { Options } from "../../schemas/command.js";
 import { Config } from "../../schemas/config.js";
 import type { Repo } from "../../schemas/request.js";
 import type { GitHubApp, Octokit } from "../github/app.js";
 import { canWrite, readConfig } from "../github/repository.js";
+import { policyOf } from "../loop/modes.js";
 import { configReply, problemReply } from "../report/replies.js";
 import type { Queues } from "../store/queues.js";
 import type { Store } from "../store/store.js";
@@ -69,6 +71,15 @@ export class Desk {
     const parsed = await this.parsedConfig();
     if (parsed.kind === "invalid") throw new Refusal(configReply(parsed.problems));
     return parsed.config;
+  }
+
+  /** The configuration, if these options go with it. */
+  async configFor(options: Options): Promise<Config> {
+    const config = await this.config();
+    if (options.skipPlan && policyOf({ config, options }) !== "autonomous") {
+      throw Refusal.because("--skip-plan also skips the chance to ask a question.", "Add --policy autonomous.");
+    }
+    return config;
   }
 
   /** For what must work even while the file is broken. */

@@ -5,6 +5,7 @@ import type { NoticeOf } from "../../schemas/notice.js";
 import { type Pull, readPull } from "../github/pulls.js";
 import { branchHead, passedAt } from "../loop/branch-head.js";
 import { isActive, isOver, type Run } from "../loop/run.js";
+import { standsForGate } from "../loop/verdicts.js";
 import { configReply } from "../report/replies.js";
 import { noteHead, pullsAt, reviewOf } from "../store/heads.js";
 import { amend, cancel } from "./amend.js";
@@ -79,6 +80,7 @@ function seenHeads(run: Run): (string | null | undefined)[] {
 
 function covers(run: Run, pull: Pull): boolean {
   if (run.pull !== pull.number || run.baseBranch !== pull.baseBranch || run.status === "cancelled") return false;
+  if (!pull.draft && !standsForGate(run)) return false;
   return run.kind === "gate" ? run.head === pull.head : passedAt(run, pull.head) !== null;
 }
 

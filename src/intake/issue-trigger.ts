@@ -1,12 +1,10 @@
 // A command or a label on an issue.
 import type { Trigger } from "../../schemas/command.js";
-import type { Config } from "../../schemas/config.js";
 import type { Comment, Subject } from "../../schemas/notice.js";
 import { isFinished } from "../feature/fold.js";
 import { progressOf, unfinishedList } from "../feature/progress.js";
 import { renumbering } from "../feature/task-run.js";
 import { readPull } from "../github/pulls.js";
-import { policyOf } from "../loop/modes.js";
 import { isOver, type Run } from "../loop/run.js";
 import { branchFor } from "../loop/threads.js";
 import { busyReply } from "../report/replies.js";
@@ -34,7 +32,7 @@ export async function triggerOnIssue(desk: Desk, issue: Subject, { trigger, by, 
   }
   const [thread, config, briefing] = await Promise.all([
     readThread(desk, issue.number),
-    configFor(desk, trigger),
+    desk.configFor(options),
     readBrief(desk, issue, { text, comment }),
   ]);
   const { current, work } = thread;
@@ -70,14 +68,6 @@ export function refuseIfBusy({ current }: Thread): void {
   if (current && current.kind !== "gate" && !isOver(current.status)) throw new Refusal(busyReply(current));
 }
 
-export async function configFor(desk: Desk, { options }: Trigger): Promise<Config> {
-  const config = await desk.config();
-  if (options.skipPlan && policyOf({ config, options }) !== "autonomous") {
-    throw Refusal.because("--skip-plan also skips the chance to ask a question.", "Add --policy autonomous.");
-  }
-  return config;
-}
-
 /** Triggering a feature again freezes its list anew, and sets going whatever had merely stalled. */
 async function replaceTasks(
   desk: Desk,
@@ -87,12 +77,14 @@ async function replaceTasks(
   { brief, images }: Briefing,
 ): Promise<Run> {
   const { parts } = desk;
+  const { options } = order.trigger;
   const [listed, config] = await Promise.all([featureTasks(desk, issue), desk.config()]);
   const tasks = listed ?? unfinishedList(feature);
   if (!tasks) throw new Refusal(busyReply(feature));
   await parts.store.files.putAll(feature.id, images);
   const run = await amend(parts, feature.id, () => [
-    { type: "tasks_replaced", tasks, brief, config, options: order.trigger.options },
+    { type: "reconfigured", config, options },
+    { type: "tasks_replaced", tasks, brief, config, options },
   ]);
 
   for (const { run: id } of run.unlisted.filter((state) => !isFinished(state))) {

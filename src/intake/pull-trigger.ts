@@ -11,7 +11,7 @@ import { redact } from "../report/redact.js";
 import { logExcerpt } from "../verify/log-excerpt.js";
 import { type Asking, type Briefing, continueBrief, MAX_BRIEF_CHARS, readBrief, remarksOf } from "./brief.js";
 import { type Desk, Refusal } from "./desk.js";
-import { configFor, type Order, refuseIfBusy } from "./issue-trigger.js";
+import { type Order, refuseIfBusy } from "./issue-trigger.js";
 import { type Commission, onPull, startRun, type Thread } from "./thread.js";
 
 export async function triggerOnPull(
@@ -28,7 +28,7 @@ export async function triggerOnPull(
     );
   }
   refuseIfBusy(thread);
-  const [config] = await Promise.all([configFor(desk, trigger), bindToHead(desk, pull, comment)]);
+  const [config] = await Promise.all([desk.configFor(options), bindToHead(desk, pull, comment)]);
 
   const named = verb === "loop" ? namedPlan(trigger.text) : null;
   const onlyLoops = verb === "loop" || (verb === "camus" && trigger.text === "");
@@ -42,8 +42,11 @@ export async function triggerOnPull(
   return startRun(desk, thread, { ...commission, assignment }, briefing);
 }
 
-export function pullBrief(desk: Desk, pull: Pull, { number, work }: Thread, asking: Asking): Promise<Briefing> {
-  return number !== pull.number && work ? continueBrief(desk, work, pull, asking) : readBrief(desk, pull, asking);
+/** The description of a pull request that Camus opened is an agent's, and so no part of any brief. */
+export async function pullBrief(desk: Desk, pull: Pull, { work }: Thread, asking: Asking): Promise<Briefing> {
+  return work && (await desk.isCamus(pull.author))
+    ? continueBrief(desk, work, pull, asking)
+    : readBrief(desk, pull, asking);
 }
 
 /** Refuses unless the command's author could have seen the head, or it comes from those who `mayPush` since. */

@@ -37,7 +37,15 @@ export async function readPullThread(desk: Desk, pull: Pick<Pull, "number" | "br
   const issue = threadOfPull(pull.number, pull.branch);
   const shared = issue !== pull.number && (await desk.isCamus(pull.author)) ? await readThread(desk, issue) : null;
   const belongs = shared?.work?.branch === pull.branch && (shared.work.pull ?? pull.number) === pull.number;
-  return shared && belongs ? shared : readThread(desk, pull.number);
+  if (shared && belongs) return shared;
+  const own = await readThread(desk, pull.number);
+  if (own.work || !shared) return own;
+  // Its own thread begins with the findings and the brief that it had in the issue's.
+  const { catalog, journal } = desk.parts.store;
+  const last = (await catalog.some(shared.ids)).findLast(
+    (run) => run.pull === pull.number && run.kind !== "feature_task",
+  );
+  return { ...own, work: last ? await journal.load(last.id) : null };
 }
 
 export type Commission = Pick<Request, "kind" | "number" | "by" | "config" | "baseBranch" | "branch"> &

@@ -7,6 +7,7 @@ import { roundCap } from "./modes.js";
 import { EXTRA_ROUNDS } from "./patience.js";
 import { withRound } from "./rounds.js";
 import { type Change, currentRound, type Guidance, isOver, isWaiting, type Run } from "./run.js";
+import { haveSameChecks, unverified } from "./settings.js";
 import { blockers } from "./standing.js";
 
 const GO_ON = { status: "queued", stop: null } as const;
@@ -73,15 +74,11 @@ function accepted(run: Run, by: string): Change {
 function afresh(run: Run, event: EventOf<"controlled">, given: Options): Change {
   const config = event.config ?? run.config;
   const options = { ...run.options, ...given };
-  const checksOf = (from: Pick<Run, "config" | "options">): string => {
-    const { setup, verify, services, env } = from.config;
-    return JSON.stringify([setup, verify, services, env, from.options.verify, from.options.path]);
-  };
-  const sameChecks = checksOf(run) === checksOf({ config, options });
+  const sameChecks = haveSameChecks(run, { config, options });
   const stillGreen = sameChecks && currentRound(run)?.verify?.kind === "green";
   return {
     ...LIFTED,
-    ...(stillGreen ? {} : withRound(run, { verify: null, rechecked: false, guarded: false })),
+    ...(stillGreen ? {} : unverified(run)),
     // A remedy often lies on the base branch, so a run that has written nothing starts from its new tip.
     ...(hasWrittenNothing(run) ? { tip: null } : {}),
     config,

@@ -7,6 +7,7 @@ import { runnerChange } from "./fold-runner.js";
 import { withTipCleared, workChange } from "./fold-work.js";
 import { newRun } from "./new-run.js";
 import { type Change, isOver, type Run } from "./run.js";
+import { reconfigured } from "./settings.js";
 import { publishedHead } from "./standing.js";
 
 /** What still matters to a run that is over: money spent, code that reached GitHub, and rulings. */
@@ -56,6 +57,8 @@ function change(run: Run, event: Exclude<RunEvent, { type: "started" }>, at: num
     }
     case "repo_moved":
       return { repo: event.repo };
+    case "reconfigured":
+      return reconfigured(run, event);
     case "claimed":
     case "released":
     case "stepped":

@@ -6,7 +6,7 @@ import type { ReviewFinding, ReviewReply } from "../../schemas/replies.js";
 /** What a review or the guard says about a finding each time it reports it. */
 type Report = Pick<
   Finding,
-  "source" | "priority" | "title" | "body" | "path" | "start" | "end" | "suggestion" | "commit"
+  "source" | "priority" | "title" | "body" | "path" | "start" | "end" | "suggestion" | "commit" | "weakens"
 >;
 
 export function applyReview(ledger: Finding[], reply: ReviewReply, round: number, commit: string): Finding[] {
@@ -42,7 +42,7 @@ export function applyReview(ledger: Finding[], reply: ReviewReply, round: number
 export function applyGuard(ledger: Finding[], tampering: EventOf<"guarded">["tampering"], round: number): Finding[] {
   const next = new Ledger(ledger);
   const standing = new Set<string>();
-  for (const { path, line, title, body, since } of tampering) {
+  for (const { path, line, title, body, since, weakens } of tampering) {
     const report: Report = {
       source: "guard",
       priority: 1,
@@ -53,6 +53,7 @@ export function applyGuard(ledger: Finding[], tampering: EventOf<"guarded">["tam
       end: line,
       suggestion: null,
       commit: since,
+      ...(weakens && { weakens }),
     };
     const known = next.like(report);
     // A maintainer waived that very change, not whatever else is later done to the file.

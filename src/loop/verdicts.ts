@@ -1,11 +1,12 @@
 // When a review of the same change stands in for a new one, so that no verdict is paid for twice or rerolled.
+import type { Scope } from "../../schemas/config.js";
 import type { Finding } from "../../schemas/finding.js";
 import type { Review, Verdict } from "../../schemas/review.js";
 import { Effort } from "../../schemas/usage.js";
 import { applyReview, findingKey } from "./ledger.js";
 import { reviewEffort, scopeOf } from "./modes.js";
 import { currentRound, type Run } from "./run.js";
-import { blockers } from "./standing.js";
+import { isBlocking } from "./standing.js";
 
 /** A plan is not read as code, and a feature's task is not a change to its target branch. */
 export function keepsVerdicts(run: Run): boolean {
@@ -16,22 +17,21 @@ export function keepsVerdicts(run: Run): boolean {
 export function reuse(run: Run, verdict: Verdict): Review | null {
   const { review } = verdict;
   const asksMore = run.assignment.kind !== "none" || run.brief.command !== "" || run.guidance.length > 0;
-  const effort = Effort.options.indexOf(review.provenance.asked.effort ?? "low");
-  const thorough =
-    effort >= Effort.options.indexOf(reviewEffort(run)) && (review.scope === "full" || scopeOf(run) === "light");
+  const thorough = isThoroughEnough(review.scope, review.provenance.asked.effort ?? "low", run);
   if (asksMore || run.rounds.length > 1 || run.commits.length > 0 || !thorough) return null;
 
+  // That reviewer ruled on none of this thread's findings. If they alone would block, a new review must.
   const stood = new Set(review.reply.findings.map(({ title, code_location }) => keyAt(title, code_location)));
-  const rulings = blockers(run)
-    .filter((finding) => finding.source === "reviewer" && !stood.has(findingKey(finding)))
-    .map(({ id }) => ({
-      finding: id,
-      status: "resolved" as const,
-      confidence_score: review.reply.overall_confidence_score,
-      evidence: `The same change was reviewed at ${verdict.commit.slice(0, 7)}, and this did not stand against it.`,
-    }));
+  const ledger = applyReview(run.ledger, review.reply, 1, verdict.commit);
+  const blocking = ledger.filter((finding) => finding.source === "reviewer" && isBlocking(run, finding));
+  if (blocking.length > 0 && !blocking.some((finding) => stood.has(findingKey(finding)))) return null;
   const { run: source, thread, commit } = verdict;
-  return { ...review, reply: { ...review.reply, rulings }, reusedFrom: { run: source, thread, commit } };
+  return { ...review, reusedFrom: { run: source, thread, commit } };
+}
+
+/** Whether the run reviews as thoroughly as the gate would. Its options can ask for less. */
+export function standsForGate(run: Run): boolean {
+  return isThoroughEnough(scopeOf(run), reviewEffort(run), { ...run, options: {}, plan: null, rounds: [] });
 }
 
 /** A review that needs no ledger to be understood: it lists every finding that stood after it. */
@@ -54,6 +54,11 @@ export function toVerdict(run: Run, review: Review, commit: string): Verdict {
     }));
   const reply = { ...review.reply, findings, rulings: [] };
   return { review: { ...review, reply, commentable: [] }, run: run.id, thread: run.thread, commit };
+}
+
+function isThoroughEnough(scope: Scope, effort: Effort, run: Run): boolean {
+  const isDeep = Effort.options.indexOf(effort) >= Effort.options.indexOf(reviewEffort(run));
+  return isDeep && (scope === "full" || scopeOf(run) === "light");
 }
 
 function keyAt(title: string, location: string): string {

@@ -1,4 +1,5 @@
 import type { Decision } from "../../schemas/replies.js";
+import { uniqueBy } from "../basics/unique-by.js";
 import { everyTask, isFinished } from "../feature/fold.js";
 import { isDelivered } from "../feature/progress.js";
 import { currentRound, isActive, type Run, reviewedRounds, type TaskState } from "../loop/run.js";
@@ -59,7 +60,7 @@ function section(rank: number, heading: string, texts: string[]): Part[] {
 }
 
 function decisionsLog(decisions: Decision[]): string[] {
-  const lines = [...new Map(decisions.map((decision) => [decision.what, decision])).values()].map(
+  const lines = uniqueBy(decisions, ({ what }) => what).map(
     ({ what, why, alternative }) =>
       `- ${inline(what, 300)}\n  - Why: ${inline(why, 600)}${alternative ? `\n  - Instead of: ${inline(alternative, 300)}` : ""}`,
   );

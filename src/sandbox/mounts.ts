@@ -1,5 +1,6 @@
 import { lstatSync } from "node:fs";
 import { join, relative } from "node:path";
+import { uniqueBy } from "../basics/unique-by.js";
 import type { Placement } from "./host-view.js";
 import { HOME, type Mount } from "./spec.js";
 import { isWithin } from "./toolchains.js";
@@ -14,7 +15,7 @@ export function mountFlags(host: Placement[], mounts: Mount[]): string[] {
     flags: ["--size", String(TMPFS_BYTES), "--tmpfs", to],
   }));
   const all = [...scratch, ...host, ...mounts.map((mount) => ({ to: mount.to, flags: flagsOf(mount) }))];
-  const placements = [...new Map(all.map((placement) => [placement.to, placement])).values()];
+  const placements = uniqueBy(all, ({ to }) => to);
   const outermostFirst = placements.toSorted((a, b) => a.to.split("/").length - b.to.split("/").length);
   return [
     ...["--proc", "/proc", "--dev", "/dev"],

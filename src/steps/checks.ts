@@ -51,16 +51,17 @@ export async function guard(context: StepContext): Promise<RunEvent[]> {
   const { run, verifier } = context;
   const project = await projectOf(context);
   const open = run.ledger.filter(({ source, status }) => source === "guard" && status === "open");
+  const weakened = open.flatMap(({ weakens }) => weakens ?? []);
   const tampering: EventOf<"guarded">["tampering"] = [];
   if (run.origin !== run.tip.sha) {
-    const found = await verifier.tampering(project, run.origin, run.tip.sha);
+    const found = await verifier.tampering(project, run.origin, run.tip.sha, weakened);
     tampering.push(...found.map((item) => ({ ...item, since: run.origin })));
   }
   for (const since of new Set(open.map(({ commit }) => commit).filter((commit) => commit !== run.origin))) {
     const raised = open.filter(({ commit }) => commit === since);
     // What can no longer be looked at is not thereby mended.
     const found = (await obtain(context, project.mirror, since))
-      ? await verifier.tampering(project, since, run.tip.sha)
+      ? await verifier.tampering(project, since, run.tip.sha, weakened)
       : raised.map(({ path, start, title, body }) => ({ path, line: start, title, body }));
     // People's own changes since then are not the guard's business.
     const keys = new Set(raised.map(findingKey));

@@ -2,6 +2,7 @@
 import type { RunEvent, StepName } from "../../schemas/events.js";
 import type { Run } from "../loop/run.js";
 import { schedule } from "../loop/schedule.js";
+import { stillValid } from "../loop/settings.js";
 import type { Lease } from "../store/journal.js";
 import { perform } from "./perform.js";
 import { Standby } from "./standby.js";
@@ -99,7 +100,7 @@ class Driver {
       standby: this.#standby,
     };
     const finished = perform(context)
-      .then(async (events) => void (await this.append(() => events)))
+      .then(async (events) => void (await this.append((latest) => stillValid(events, run, latest))))
       .catch((error: unknown) => {
         this.#failure ??= { error };
       })

@@ -1,18 +1,11 @@
 import { posix } from "node:path";
-import type { Trouble } from "../../schemas/verify.js";
+import type { Checklist, Trouble } from "../../schemas/verify.js";
 import type { Project } from "./project.js";
 import { STACKS } from "./stacks/all.js";
 import { makeChecks } from "./stacks/make.js";
 import type { Tree } from "./tree.js";
 
-export interface Checks {
-  kind: "checks";
-  commands: string[];
-  /** Where they run, relative to the repository's root, which is ".". */
-  folder: string;
-}
-
-export type Plan = Checks | { kind: "off" } | ({ kind: "no_verifier" } & Trouble);
+export type Plan = ({ kind: "checks" } & Checklist) | { kind: "off" } | ({ kind: "no_verifier" } & Trouble);
 
 const NAME_A_CHECK =
   'Name a check with `/camus retry --verify "COMMAND"` or with `verify` in .github/camus.yml. ' +

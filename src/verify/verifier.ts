@@ -1,5 +1,13 @@
 import { posix } from "node:path";
-import { failsOnlyAsOn, type Proof, type Tampering, type Trouble, type VerifyResult } from "../../schemas/verify.js";
+import {
+  Checklist,
+  failsOnlyAsOn,
+  type Proof,
+  type Tampering,
+  type Trouble,
+  type VerifyResult,
+} from "../../schemas/verify.js";
+import { uniqueBy } from "../basics/unique-by.js";
 import { type Mount, WORKSPACE } from "../sandbox/sandbox.js";
 import type { Filled } from "../workspace/content/content.js";
 import type { Layer } from "../workspace/workspaces.js";
@@ -109,10 +117,20 @@ export class Verifier {
     }
   }
 
-  /** The ways in which the change from `from` to `to` weakens what verifies it. Titles are stable across commits. */
-  async tampering(project: Project, from: string, to: string): Promise<Tampering[]> {
+  /**
+   * The ways in which the change from `from` to `to` weakens this run's checks, those that the repository has without
+   * the run's options, or any `others`. Titles are stable across commits.
+   */
+  async tampering(project: Project, from: string, to: string, others: Checklist[] = []): Promise<Tampering[]> {
     const [plan, before, after] = await this.planAndTrees(project, from, to);
-    return plan.kind === "checks" ? findTampering(before, after, plan, [project.config.setup ?? []].flat()) : [];
+    if (plan.kind !== "checks") return [];
+    const usual = await this.plan({ ...project, options: {} });
+    const all = [...others, ...(usual.kind === "checks" ? [usual] : []), plan].map((one) => Checklist.parse(one));
+    const setup = [project.config.setup ?? []].flat();
+    const found = uniqueBy(all, JSON.stringify).map(async (weakens) =>
+      (await findTampering(before, after, weakens, setup)).map((item) => ({ ...item, weakens })),
+    );
+    return uniqueBy((await Promise.all(found)).flat(), ({ title }) => title);
   }
 
   /** Whether the tests that `to` adds fail on the code of `from`. `tests` are the files that hold them. */

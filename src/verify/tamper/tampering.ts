@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
-import type { Tampering } from "../../../schemas/verify.js";
-import type { Checks } from "../plan.js";
+import type { Checklist, Tampering } from "../../../schemas/verify.js";
+import { uniqueBy } from "../../basics/unique-by.js";
 import { changedTestFiles, isNamedAsTest } from "../test-files.js";
 import { isInside, type Tree } from "../tree.js";
 import { Calls } from "./calls.js";
@@ -19,7 +19,12 @@ const PASSED_OVER =
   /(?:^|\/)(?:\.[^/]+|dist|build)\/|(?:^|\/)[._].*\.go$|_(?:windows|darwin|\w+bsd|js|wasm|plan9)_test\.go$/;
 
 /** Every way in which `after` is verified less than `before`. No two have the same title. */
-export async function findTampering(before: Tree, after: Tree, checks: Checks, setup: string[]): Promise<Tampering[]> {
+export async function findTampering(
+  before: Tree,
+  after: Tree,
+  checks: Checklist,
+  setup: string[],
+): Promise<Tampering[]> {
   const [was, is, files, searched] = await Promise.all([
     trace(before, checks, setup),
     trace(after, checks, setup),
@@ -47,10 +52,10 @@ export async function findTampering(before: Tree, after: Tree, checks: Checks, s
     ...lostTests(suite, forebears),
     ...addedSkips(suite, forebears),
   ];
-  return [...new Map(found.map((tampering) => [tampering.title, tampering])).values()];
+  return uniqueBy(found, ({ title }) => title);
 }
 
-async function trace(tree: Tree, { commands, folder }: Checks, setup: string[]): Promise<Calls> {
+async function trace(tree: Tree, { commands, folder }: Checklist, setup: string[]): Promise<Calls> {
   const calls = new Calls(tree);
   for (const command of commands) await calls.follow(command, folder);
   for (const command of setup) await calls.follow(command, ".");
