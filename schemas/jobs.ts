@@ -17,6 +17,7 @@ export interface Reply {
 export interface Blockade {
   repo: Repo;
   commit: string;
+  pull?: number;
   key: string;
   title: string;
   summary: string;

@@ -31,8 +31,8 @@ export type Happening =
   | { kind: "comment"; subject: Subject; comment: Comment }
   | { kind: "labeled"; subject: Subject; label: string }
   | { kind: "closed"; subject: Subject }
-  /** Its head or base may be new, or it has just become one to gate. */
-  | { kind: "pull"; number: number; head: string; branch: string; author: Sender }
+  /** Its head or base may be new, or it has just become one to gate. A push says what the head was `before`. */
+  | { kind: "pull"; number: number; head: string; before?: string; branch: string; author: Sender }
   /** `button` is null for a re-run. `externalId` is null where a whole suite is re-run. */
   | { kind: "check"; commit: string; externalId: string | null; pulls: number[]; button: string | null }
   | { kind: "merge_group"; change: "requested" | "destroyed"; head: string; ref: string; baseBranch: string }

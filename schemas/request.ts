@@ -91,6 +91,10 @@ const Fork = z.object({ owner: z.string(), name: z.string(), cloneUrl: z.string(
 export const Override = z.object({ commit: z.string(), by: z.string(), reason: z.string() });
 export type Override = z.infer<typeof Override>;
 
+/** Camus's published commits after `from`, up to `to`. */
+export const Stretch = z.object({ from: z.string(), to: z.string() });
+export type Stretch = z.infer<typeof Stretch>;
+
 export const Request = z.object({
   id: z.string(),
   kind: RunKind,
@@ -111,6 +115,8 @@ export const Request = z.object({
   lastReviewed: z.string().nullable().default(null),
   /** Whether an earlier run's `Camus review` of `head`, against this base, still speaks for it. */
   headJudged: z.boolean().optional(),
+  /** What agents wrote beneath `origin` that the tamper guard has yet to pass, oldest first. */
+  unvetted: z.array(Stretch).optional(),
   baseBranch: z.string(),
   /** The branch to push to. New work takes a numbered name beside it if this one is taken. */
   branch: z.string(),

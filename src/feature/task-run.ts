@@ -25,6 +25,7 @@ export function taskRequest(feature: PreparedRun, { run: id, task, key, notes: s
     assignment: { kind: "task", feature: feature.id, task, siblings, notes, checksFrom: feature.base.sha },
     ledger: withWaivers([], waivedIn(feature)),
     lastReviewed: null,
+    unvetted: [],
     head: feature.tip.sha,
     pull: null,
     ownPull: false,

@@ -131,7 +131,8 @@ function pullHappening(payload: Payload<"pull_request">): Happening | null {
   if (payload.action === "opened" && draft) return null;
   const moves = ["opened", "reopened", "synchronize", "ready_for_review"].includes(payload.action);
   if (!moves && !(payload.action === "edited" && payload.changes.base)) return null;
-  return { kind: "pull", number, head: head.sha, branch: head.ref, author: senderOf(user) };
+  const before = payload.action === "synchronize" ? payload.before : undefined;
+  return { kind: "pull", number, head: head.sha, before, branch: head.ref, author: senderOf(user) };
 }
 
 function installationChanges(

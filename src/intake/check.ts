@@ -2,11 +2,11 @@
 
 import type { Control } from "../../schemas/command.js";
 import type { NoticeOf } from "../../schemas/notice.js";
-import { readPull } from "../github/pulls.js";
+import { type Pull, readPull } from "../github/pulls.js";
 import { branchHead } from "../loop/branch-head.js";
 import { isOver, type Run } from "../loop/run.js";
 import { problemReply, refusedControlReply } from "../report/replies.js";
-import { groupAt, pullsAt } from "../store/heads.js";
+import { groupAt, openPullsAt, pullsAt } from "../store/heads.js";
 import { admit, answerTo, reply } from "./answer.js";
 import { applyControl } from "./control.js";
 import { answerOf, type Desk } from "./desk.js";
@@ -34,17 +34,29 @@ export async function onCheck(desk: Desk, notice: NoticeOf<"check">): Promise<vo
   const number = owner?.pull ?? owner?.number ?? notice.pulls[0] ?? (await pullsAt(store, desk.repo.id, commit)).at(-1);
   if (!number || !(await admit(desk, sender, number))) return;
 
-  const answer = await answerOf(press(desk, notice, number, owner));
-  if (answer) await reply(desk, number, answer);
+  const pull = await pullMeant(desk, notice, number);
+  const answer = await answerOf(press(desk, notice, pull, owner));
+  if (answer) await reply(desk, pull.number, answer);
+}
+
+/** A re-run of a check whose own pull request has closed or moved on is for another that is still at the commit. */
+async function pullMeant(
+  { parts, client, repo }: Desk,
+  { commit, button }: NoticeOf<"check">,
+  number: number,
+): Promise<Pull> {
+  const read = (which: number): Promise<Pull> => readPull(client, repo, which);
+  const own = await read(number);
+  if (button !== null || (own.open && own.head === commit)) return own;
+  return (await openPullsAt(parts.store, repo.id, commit, read, number))[0] ?? own;
 }
 
 async function press(
   desk: Desk,
   { commit, button, sender }: NoticeOf<"check">,
-  number: number,
+  pull: Pull,
   owner: Run | null,
 ): Promise<string | null> {
-  const pull = await readPull(desk.client, desk.repo, number);
   const thread = await readPullThread(desk, pull);
   const { work } = thread;
   const isCurrent = work !== null && branchHead(work) === commit;

@@ -86,7 +86,8 @@ async function carryOut(desk: Desk, { subject, sender, comment }: Occasion, comm
   if (control.name === "override" && (await overrideAfresh(desk, pull, thread, { control, by, comment }))) return null;
   const run = control.name === "dismiss" || control.name === "override" ? thread.work : thread.current;
   if (!run) return refusedControlReply(null, control.name, "Camus has no run here.");
-  const outcome = await applyControl(desk, run, { control, task, by, via: "comment" });
+  const writtenAt = comment ? Date.parse(comment.createdAt) : undefined;
+  const outcome = await applyControl(desk, run, { control, task, by, via: "comment", writtenAt });
   return answerTo(control, outcome);
 }
 

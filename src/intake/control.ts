@@ -15,6 +15,8 @@ export interface Instruction extends Pick<EventOf<"controlled">, "control" | "vi
   by: string;
   /** In a feature, the id of the task that is meant. */
   task: string | null;
+  /** When it was written, by GitHub's clock, if it may have been long on its way. */
+  writtenAt?: number;
 }
 
 /** `why` is plain text. `run` is the one that was meant, which may be a feature's task. */
@@ -22,6 +24,11 @@ export type Outcome = { kind: "applied"; run: Run } | { kind: "refused"; run: Ru
 
 /** Controls that, given to a feature, go to all of its tasks as well. */
 const SPREADING = new Set<Control["name"]>(["pause", "resume", "cancel"]);
+
+/** These rule on what a stop showed, so they do not carry over to a later one. */
+export const RULINGS = new Set<Control["name"]>(["answer", "accept", "push", "refine", "retry"]);
+/** GitHub's times are whole seconds, and its clock is not this machine's. */
+const CLOCK_SLACK_MS = 5_000;
 
 const STEERING = new Set<Control["name"]>(["steer", "steer_clear"]);
 
@@ -75,10 +82,15 @@ function keepForTask(desk: Desk, feature: Run, key: string, { control, by, via }
   });
 }
 
-async function applyTo(desk: Desk, target: Run, { control, task, by, via }: Instruction): Promise<Outcome> {
+async function applyTo(
+  desk: Desk,
+  target: Run,
+  { control, task, by, via, writtenAt = Infinity }: Instruction,
+): Promise<Outcome> {
   const { parts, repo, source } = desk;
   const event: EventOf<"controlled"> = { type: "controlled", control, by, via, source };
-  if (refusal(target, control) === null) {
+  const isLate = RULINGS.has(control.name) && writtenAt + CLOCK_SLACK_MS < target.settledAt;
+  if (refusal(target, control) === null && !isLate) {
     if (control.name === "retry" || control.name === "refine") {
       event.config = await desk.configFor({ policy: target.options.policy, ...control.options });
       // The remedy for one task holds for those that follow it. So do its options, unless they named that task.
@@ -94,11 +106,10 @@ async function applyTo(desk: Desk, target: Run, { control, task, by, via }: Inst
   }
   let why: string | null = null;
   const run = await amend(parts, target.id, (latest): RunEvent[] => {
-    // A maintainer accepts the commit that they were shown, not one that came in meanwhile.
-    const isStale = control.name === "accept" && latest.settledVersion !== target.settledVersion;
+    const isStale = isLate || (RULINGS.has(control.name) && latest.settledVersion !== target.settledVersion);
     why = wasApplied(desk, latest)
       ? null
-      : (refusal(latest, control) ?? (isStale ? "The run has moved on since." : null));
+      : (refusal(latest, control) ?? (isStale ? "The run has moved on since. Look at it again." : null));
     if (why !== null || wasApplied(desk, latest)) return [];
     return isDeepStrictEqual(latest.repo, repo) ? [event] : [{ type: "repo_moved", repo }, event];
   });

@@ -7,12 +7,15 @@ import { branchHead, passedAt } from "../loop/branch-head.js";
 import { isActive, isOver, type Run } from "../loop/run.js";
 import { standsForGate } from "../loop/verdicts.js";
 import { configReply } from "../report/replies.js";
-import { noteHead, pullsAt, reviewOf } from "../store/heads.js";
+import { noteHead, openPullsAt, pullsAt, reviewOf } from "../store/heads.js";
 import { amend, cancel } from "./amend.js";
 import { NO_ASKING } from "./brief.js";
 import { type Desk, Overtaken, Refusal } from "./desk.js";
 import { pullBrief } from "./pull-trigger.js";
 import { onPull, readPullThread, startRun, type Thread } from "./thread.js";
+
+/** A pull request, or a merge group. */
+type Blocked = { head: string; number?: number };
 
 const ASK_FIRST = "This comes from a fork, by someone without write access. A maintainer can comment `/camus review`.";
 const ON_REQUEST = "This commit has no passing review against this base. A maintainer can comment `/camus review`.";
@@ -37,21 +40,22 @@ export async function onPullChanged(desk: Desk, notice: NoticeOf<"pull">): Promi
 
 /** Reviews the head, or blocks it with the reason why not. `asked` says that a maintainer wants it reviewed. */
 export async function gate(desk: Desk, pull: Pull, thread: Thread, asked: boolean): Promise<void> {
-  const config = await gateConfig(desk, pull.head);
+  const config = await gateConfig(desk, pull);
   const isOff = config !== null && !config.gate.enabled && !asked;
   if (isOff && !(await showsOtherReview(desk, pull, thread))) return;
   await noteHead(desk.parts.store, desk.repo.id, pull.head, pull.number);
   if (!config) return;
-  if (isOff) return block(desk, pull.head, "Not reviewed", ON_REQUEST);
+  if (isOff) return block(desk, pull, "Not reviewed", ON_REQUEST);
   if (pull.fork && !asked && !(await desk.canWrite(pull.author))) {
-    return block(desk, pull.head, "Waiting for a maintainer", ASK_FIRST);
+    if (!(await hasPassingTwin(desk, pull))) await block(desk, pull, "Waiting for a maintainer", ASK_FIRST);
+    return;
   }
   try {
     const commission = { kind: "gate", number: pull.number, by: null, config, ...onPull(pull, thread) } as const;
     await startRun(desk, thread, commission, await pullBrief(desk, pull, thread, NO_ASKING));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    await block(desk, pull.head, "Not reviewed", error.reply);
+    await block(desk, pull, "Not reviewed", error.reply);
   }
 }
 
@@ -61,7 +65,9 @@ function followsPushes(run: Run): boolean {
 }
 
 async function tellRun(desk: Desk, work: Run, pull: Pull, notice: NoticeOf<"pull">): Promise<void> {
-  const trusted = !pull.fork || (notice.head === pull.head && (await desk.canWrite(notice.sender)));
+  // Events come out of order, so a maintainer's push vouches for no push before it that has yet to be heard of.
+  const isOnlyNews = notice.head === pull.head && notice.before === branchHead(work);
+  const trusted = !pull.fork || (isOnlyNews && (await desk.canWrite(notice.sender)));
   // A head that Camus has seen before is old news, unless this very push took the branch back to it.
   const isBack = notice.head === pull.head && pull.head !== branchHead(work) && seenHeads(work).includes(pull.head);
   await amend(desk.parts, work.id, (run): RunEvent[] => {
@@ -90,14 +96,33 @@ async function showsOtherReview({ parts: { store }, repo }: Desk, pull: Pull, { 
   return (await pullsAt(store, repo.id, pull.head)).length > 0 && (await reviewOf(store, repo.id, pull)) !== "passed";
 }
 
+/** Anyone can open the very same change a second time. That must not take its check away. */
+async function hasPassingTwin({ parts: { store }, client, repo }: Desk, pull: Pull): Promise<boolean> {
+  for (const other of await openPullsAt(
+    store,
+    repo.id,
+    pull.head,
+    (number) => readPull(client, repo, number),
+    pull.number,
+  )) {
+    if (other.baseBranch === pull.baseBranch && (await reviewOf(store, repo.id, other)) === "passed") return true;
+  }
+  return false;
+}
+
 /** Null where the file is broken. The commit is then blocked, with the reason. */
-export async function gateConfig(desk: Desk, commit: string): Promise<Config | null> {
+export async function gateConfig(desk: Desk, subject: Blocked): Promise<Config | null> {
   const parsed = await desk.parsedConfig();
   if (parsed.kind === "valid") return parsed.config;
-  await block(desk, commit, "The configuration has to be corrected", configReply(parsed.problems));
+  await block(desk, subject, "The configuration has to be corrected", configReply(parsed.problems));
   return null;
 }
 
-function block({ parts, repo, source }: Desk, commit: string, title: string, summary: string): Promise<void> {
-  return parts.queues.block({ repo, commit, key: source, title, summary });
+function block(
+  { parts, repo, source }: Desk,
+  { head, number }: Blocked,
+  title: string,
+  summary: string,
+): Promise<void> {
+  return parts.queues.block({ repo, commit: head, pull: number, key: source, title, summary });
 }

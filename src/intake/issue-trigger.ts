@@ -4,6 +4,7 @@ import type { Comment, Subject } from "../../schemas/notice.js";
 import { isFinished } from "../feature/fold.js";
 import { progressOf, unfinishedList } from "../feature/progress.js";
 import { renumbering } from "../feature/task-run.js";
+import { readIssue } from "../github/issues.js";
 import { readPull } from "../github/pulls.js";
 import { isOver, type Run } from "../loop/run.js";
 import { branchFor } from "../loop/threads.js";
@@ -23,18 +24,20 @@ export interface Order {
 
 export async function triggerOnIssue(desk: Desk, issue: Subject, { trigger, by, comment }: Order): Promise<Run> {
   const { verb, options, text, planFile } = trigger;
-  if (!issue.open) throw Refusal.because("This issue is closed.", "Reopen it, then ask again.");
   if (verb === "fix" || verb === "review") {
     throw Refusal.because(
       `/camus ${verb} works on a pull request.`,
       "Write it there, or start a task here with /camus.",
     );
   }
-  const [thread, config, briefing] = await Promise.all([
+  const [now, thread, config, briefing] = await Promise.all([
+    // The event that closed it may have overtaken this one.
+    readIssue(desk.client, desk.repo, issue.number),
     readThread(desk, issue.number),
     desk.configFor(options),
     readBrief(desk, issue, { text, comment }),
   ]);
+  if (!issue.open || !now?.open) throw Refusal.because("This issue is closed.", "Reopen it, then ask again.");
   const { current, work } = thread;
   if (verb === "feat" && current?.kind === "feature" && !isOver(current.status)) {
     return replaceTasks(desk, current, issue, { trigger, by, comment }, briefing);

@@ -1,5 +1,7 @@
 // A merge queue's commit is gated like a pull request's head.
 import type { NoticeOf } from "../../schemas/notice.js";
+import { queuedPulls } from "../github/merge-queue.js";
+import { isOver } from "../loop/run.js";
 import { type MergeGroup, noteGroup } from "../store/heads.js";
 import { cancel } from "./amend.js";
 import type { Desk } from "./desk.js";
@@ -20,7 +22,10 @@ export async function onMergeGroup(
     return;
   }
   await noteGroup(desk.parts.store, desk.repo.id, notice);
-  const config = await gateConfig(desk, head);
+  // The event of a group that is gone may come after that of its successor.
+  const rival = work && !isOver(work.status) && work.head !== head ? work.head : null;
+  if (rival && (await queuedPulls(desk.client, desk.repo, baseBranch, rival)).length > 0) return;
+  const config = await gateConfig(desk, { head });
   if (!config?.gate.enabled) return;
   const brief = { title: `Merge group for #${number}`, body: "", command: "", comments: [], spot: null, images: [] };
   const commission = {

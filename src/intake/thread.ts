@@ -4,7 +4,8 @@ import { digest } from "../basics/digest.js";
 import type { Pull } from "../github/pulls.js";
 import { hasVerdict, lastReviewed } from "../loop/branch-head.js";
 import { isOver, type Run } from "../loop/run.js";
-import { inheritedLedger, threadOfPull } from "../loop/threads.js";
+import { remoteOf } from "../loop/standing.js";
+import { inheritedLedger, inheritedWork, threadOfPull } from "../loop/threads.js";
 import { announce, cancel } from "./amend.js";
 import type { Briefing } from "./brief.js";
 import { type Desk, Overtaken } from "./desk.js";
@@ -68,13 +69,15 @@ export async function startRun(
   const supersedes = work !== null && commission.kind !== "plan" && !isOver(work.status);
   const previous = supersedes ? await cancel(parts, work.id, "A newer push or command took its place.") : work;
   const pull = commission.pull ?? null;
+  const before = pull !== null && previous?.pull === pull ? previous : null;
   const request: Request = {
     id: runIdFor(desk),
     repo,
     thread: thread.number,
     brief,
     ledger: inheritedLedger(previous, pull),
-    lastReviewed: previous && pull !== null && previous.pull === pull ? lastReviewed(previous) : null,
+    lastReviewed: before && lastReviewed(before),
+    unvetted: before ? inheritedWork(before) : [],
     headJudged: previous !== null && leavesVerdict(previous, commission),
     assignment: { kind: "none" },
     options: {},
@@ -85,7 +88,7 @@ export async function startRun(
     planPath: null,
     mergeGroup: false,
     // It was given for one commit against one base, and a re-run does not take it back.
-    override: previous && keepsOverride(previous, commission) ? previous.override : null,
+    override: previous && keptOverride(previous, commission),
     ...commission,
   };
   await parts.store.files.putAll(request.id, images);
@@ -100,8 +103,12 @@ function leavesVerdict(previous: Run, { kind, pull, head, baseBranch }: Commissi
   return kind !== "gate" && sameDiff && head != null && hasVerdict(previous, head);
 }
 
-function keepsOverride({ override, baseBranch }: Run, next: Commission): boolean {
-  return next.kind === "gate" && override?.commit === next.head && baseBranch === next.baseBranch;
+function keptOverride(previous: Run, next: Commission): Request["override"] {
+  const { override, baseBranch } = previous;
+  if (!override || next.kind !== "gate" || baseBranch !== next.baseBranch) return null;
+  // A commit that GitHub signed has another id there.
+  const commit = remoteOf(previous, override.commit) ?? override.commit;
+  return commit === next.head ? { ...override, commit } : null;
 }
 
 /** The fields of a run that works on this pull request as it is now. */

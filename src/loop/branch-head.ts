@@ -1,11 +1,17 @@
 // What a run has to say about a commit on GitHub.
 import type { Round, Run } from "./run.js";
-import { isJudged, publishedHead, remoteOf, reviewPasses } from "./standing.js";
+import { isJudged, publishedHead, remoteOf, reviewPasses, verifyPasses, verifyState } from "./standing.js";
 
 /** Whether the run's review of that commit, as code, passed; null if it has no such review. */
 export function passedAt(run: Run, head: string): boolean | null {
   const round = judgedRoundAt(run, head);
   return round ? reviewPasses(run, round) : null;
+}
+
+/** The same for its verify; null if it has no result. */
+export function verifiedAt(run: Run, head: string): boolean | null {
+  const round = roundsOnThisBase(run).findLast(({ commit }) => remoteOf(run, commit.sha) === head);
+  return round && !["off", "unknown"].includes(verifyState(run, round)) ? verifyPasses(run, round) : null;
 }
 
 /** Whether that commit has a verdict against the run's base, from this run or from the one before. */

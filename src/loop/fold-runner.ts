@@ -30,7 +30,14 @@ export function runnerChange(run: Run, event: RunnerEvent, at: number): Change {
     case "halted":
       return { halt: run.halt ?? event.stop };
     case "settled":
-      return { used, clockAt: null, status: event.status, stop: event.stop, settledVersion: run.version + 1 };
+      return {
+        used,
+        clockAt: null,
+        status: event.status,
+        stop: event.stop,
+        settledVersion: run.version + 1,
+        settledAt: at,
+      };
   }
 }
 

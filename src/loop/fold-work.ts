@@ -8,7 +8,7 @@ import { hasP0, roundCap } from "./modes.js";
 import { EXTRA_ROUNDS } from "./patience.js";
 import { afterMakerTurn, openRound, withRound } from "./rounds.js";
 import { type Change, currentRound, isPrepared, type Round, type Run, reviewedRounds } from "./run.js";
-import { blockers, isJudged, lineSince, remoteOf } from "./standing.js";
+import { agentsWork, blockers, isJudged, lineSince, remoteOf } from "./standing.js";
 
 type WorkEvent = EventOf<
   | "prepared"
@@ -106,7 +106,9 @@ function implemented(run: Run, event: EventOf<"implemented">): Change {
   const built = !tasks?.some((state) => state.status === "pending");
   const next = { ...run, ...work };
   const round = built && next.tip && next.tip.sha !== run.origin ? openRound(next, next.tip, event.provenance) : {};
-  return { ...work, ...round, built, tasks: tasks ?? null, threadAnswers: event.responses };
+  // Each task of a plan file has a budget of its own, and so has the loop that follows them.
+  const budget = event.task === null ? {} : { used: { tokens: 0, ms: 0 }, clockAt: run.clockAt && run.updatedAt };
+  return { ...work, ...round, ...budget, built, tasks: tasks ?? null, threadAnswers: event.responses };
 }
 
 function reviewed(run: Run, round: Round, { review, session }: EventOf<"reviewed">): Change {
@@ -137,6 +139,7 @@ function replayed(run: Run, { onto, base, commits, baseBranch = run.baseBranch }
     base,
     tip: pointOf(tip),
     origin: onto.sha,
+    unvetted: agentsWork(run),
     clear: onto.sha,
     published: onto.sha,
     remotes: { ...run.remotes, [onto.sha]: onto.sha },
@@ -165,7 +168,7 @@ function synced(run: Run, { base, commit }: EventOf<"synced">): Change {
   // A task that is made again on a rewritten branch leaves its earlier commits behind.
   const line =
     commit.parents[0] === base.sha ? { commits: [commit], clear: base.sha } : { commits: [...run.commits, commit] };
-  const moved = { base, origin: base.sha, tip: pointOf(commit), ...line, baseline: null };
+  const moved = { base, origin: base.sha, unvetted: [], tip: pointOf(commit), ...line, baseline: null };
   const syncs = run.syncs + (run.rounds.length > 0 ? 1 : 0);
   return { ...done, ...moved, granted, syncs, ...openRound({ ...run, ...moved }, commit, null) };
 }

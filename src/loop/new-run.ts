@@ -12,6 +12,7 @@ export function newRun(request: Request, at: number): Run {
     status: "queued",
     stop: null,
     settledVersion: 0,
+    settledAt: 0,
     halt: null,
     pauseAsked: false,
     controls: [],

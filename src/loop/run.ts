@@ -70,6 +70,7 @@ export interface Run extends Request {
   stop: Stop | null;
   /** The version at which it last came to rest, which tells one stop from the next. */
   settledVersion: number;
+  settledAt: number;
   /** A stop from outside the loop's rules. It takes effect once the steps under way have finished, until lifted. */
   halt: Stop | null;
   pauseAsked: boolean;
@@ -92,7 +93,7 @@ export interface Run extends Request {
   trunk: string | null;
   /** Where the diff under review starts. */
   base: Point | null;
-  /** The last commit that people wrote; the tamper guard looks at what came after it. */
+  /** The head that the run began at, or was last moved to. The tamper guard looks at what came after it. */
   origin: string | null;
   /** The newest commit, which the current round is about. */
   tip: Point | null;

@@ -1,7 +1,7 @@
 // Where a run stands on its two axes, review and verify. Everything that turns green asks here.
 import type { Commit } from "../../schemas/events.js";
 import type { Finding } from "../../schemas/finding.js";
-import type { Override } from "../../schemas/request.js";
+import type { Override, Stretch } from "../../schemas/request.js";
 import { failsOnlyAsOn } from "../../schemas/verify.js";
 import { verifies } from "./modes.js";
 import { currentRound, mildestBlocking, type PreparedRun, type Round, type Run } from "./run.js";
@@ -67,6 +67,14 @@ export function remoteOf(run: Run, sha: string): string | null {
 /** Where the branch on GitHub is, as far as the run knows. */
 export function publishedHead(run: Run): string | null {
   return run.published === null ? null : remoteOf(run, run.published);
+}
+
+/** What agents have put on GitHub that the tamper guard must still look at: this run's, and what it took over. */
+export function agentsWork(run: Run): Stretch[] {
+  const [earlier, to] = [run.unvetted ?? [], publishedHead(run)];
+  if (run.origin === null || to === null || !run.commits.some(({ sha }) => sha === run.published)) return earlier;
+  const last = earlier.at(-1);
+  return last?.to === run.origin ? earlier.with(-1, { ...last, to }) : [...earlier, { from: run.origin, to }];
 }
 
 /** Camus's commits up to `sha` that GitHub does not have yet, oldest first. */

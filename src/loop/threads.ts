@@ -1,7 +1,8 @@
 // An issue and its Camus pull request are one thread. The branch's name ties them together.
 import type { Finding } from "../../schemas/finding.js";
+import type { Stretch } from "../../schemas/request.js";
 import type { Run } from "./run.js";
-import { publicLedger } from "./standing.js";
+import { agentsWork, publicLedger } from "./standing.js";
 
 export function branchFor(kind: "task" | "feature", issue: number): string {
   return `camus/${kind === "task" ? "issue" : "feat"}-${issue}`;
@@ -19,4 +20,11 @@ export function inheritedLedger(previous: Run | null, pull: number | null): Find
   return publicLedger(previous).map((finding) =>
     finding.status === "open" && !sameWork ? { ...finding, status: "withdrawn" } : finding,
   );
+}
+
+/** The agents' work that a new run on the same pull request must still guard. */
+export function inheritedWork(previous: Run): Stretch[] {
+  const isGuarded = previous.rounds.some(({ commit, guarded }) => guarded && commit.sha === previous.published);
+  const isClean = !publicLedger(previous).some(({ source, status }) => source === "guard" && status === "open");
+  return isGuarded && isClean ? [] : agentsWork(previous);
 }

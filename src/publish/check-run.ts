@@ -9,8 +9,9 @@ import { Later, type Line } from "./line.js";
 /** Whoever shows a check: a run, or a blockade. */
 export interface Author {
   id: string;
-  /** When it began. A check belongs to the author of the highest rank. */
+  /** When it began. Among the authors for one pull request, a check belongs to the one of the highest rank. */
   rank: number;
+  pull: number | null;
   records: Records;
   externalId: string | undefined;
   detailsUrl: string;
@@ -52,7 +53,7 @@ export async function showCheck(line: Line, author: Author, check: Check): Promi
   const { notes } = line.store;
   if ((await notes.setOnce(`turn/${place}`, author.id, TURN_MS)) !== author.id) throw new Later(200);
   try {
-    if (await claimCheck(line.store, place, author.rank)) await write(line, author, check, record);
+    if (await claimCheck(line.store, place, author.rank, author.pull)) await write(line, author, check, record);
     else await closeCheck(line, author, check);
   } finally {
     await notes.delete(`turn/${place}`);

@@ -17,6 +17,7 @@ export async function showChecks(stage: Stage): Promise<void> {
     id: run.id,
     // A thread's runs can begin within one millisecond.
     rank: run.startedAt * 1_000 + Math.min(earlier.length, 999),
+    pull: run.pull,
     records,
     externalId: run.id,
     detailsUrl: url ?? `${run.repo.htmlUrl}/pull/${run.pull ?? run.number}`,
@@ -35,12 +36,20 @@ export async function showChecks(stage: Stage): Promise<void> {
   ]);
 }
 
-export async function showBlockade(line: Line, { repo, commit, key, title, summary }: Blockade): Promise<void> {
+export async function showBlockade(line: Line, blockade: Blockade): Promise<void> {
+  const { repo, commit, pull = null, key, title, summary } = blockade;
   const records = sharedRecords(line.store, `blockade/${key}`);
   // It ranks by its first try, so that a late retry cannot cover the result of a run that began meanwhile.
   const rank = (await records.get<number>("rank")) ?? Date.now() * 1_000;
   await records.set("rank", rank);
-  const author = { id: key, rank, records, externalId: undefined, detailsUrl: `${repo.htmlUrl}/commit/${commit}` };
+  const author = {
+    id: key,
+    rank,
+    pull,
+    records,
+    externalId: undefined,
+    detailsUrl: `${repo.htmlUrl}/commit/${commit}`,
+  };
   await showCheck(line, author, {
     name: REVIEW_CHECK,
     commit,

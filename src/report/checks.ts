@@ -20,7 +20,7 @@ import { headline } from "./headline.js";
 
 export const REVIEW_CHECK = "Camus review";
 const PLAN_CHECK = "Camus plan review";
-const VERIFY_CHECK = "Camus verify";
+export const VERIFY_CHECK = "Camus verify";
 
 /** There is no `neutral` and no `skipped`: a required check lets both through. */
 export type CheckState = "queued" | "in_progress" | "success" | "failure" | "action_required" | "cancelled";
@@ -101,7 +101,7 @@ function owedAtHead(run: Run, head: string, names: string[]): string[] {
 
 /** A passing check that has to wait for, or is stopped by, another pull request at the same commit. */
 export function withheld(passing: Check, other: number, isUnderReview: boolean): Check {
-  const cause = `This review passed, but #${other} has the same commit and another base, and GitHub shows one check for both.`;
+  const cause = `This passed here, but #${other} has the same commit, and GitHub shows one check for both.`;
   const remedy = isUnderReview ? "" : ` Once #${other} has passed or is closed, re-run this check.`;
   return {
     ...passing,

@@ -1,4 +1,5 @@
 // What the maker wrote before an outage or a budget stop has been paid for, so the next attempt starts from it.
+import type { RunEvent } from "../../schemas/events.js";
 import { isOver } from "../loop/run.js";
 import type { Mirror } from "../workspace/mirror.js";
 import { makeCommit, obtain } from "./commits.js";
@@ -28,4 +29,14 @@ export async function draftOn(context: StepContext, mirror: Mirror, start: strin
   const [history, files] = await Promise.all([mirror.history(draft, MAX_STACKED), mirror.treeOf(start)]);
   const beneath = history.find(({ tree, subject }) => tree === files || subject !== MESSAGE);
   return beneath?.tree === files ? draft : null;
+}
+
+/** Makes the tip's draft again on the tip's replacement, unless the two conflict. */
+export async function moveDraft(context: StepContext, mirror: Mirror, onto: string): Promise<RunEvent[]> {
+  const { tip } = context.run;
+  const draft = await draftOn(context, mirror, tip.sha);
+  const merged = draft && (await mirror.merge(onto, draft, tip.sha));
+  if (!merged || merged.conflicts.length > 0) return [];
+  const moved = await makeCommit(context, mirror, { tree: merged.tree, parents: [onto], message: MESSAGE });
+  return [{ type: "interrupted", draft: moved.sha }];
 }

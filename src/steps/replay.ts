@@ -1,14 +1,18 @@
 import type { Commit, RunEvent } from "../../schemas/events.js";
 import { stopFor } from "../loop/judge.js";
-import { lineSince, publishedHead, unpublished } from "../loop/standing.js";
+import { hasP0 } from "../loop/modes.js";
+import { blockers, lineSince, publishedHead, unpublished } from "../loop/standing.js";
 import type { Mirror } from "../workspace/mirror.js";
 import { fetchTips, makeCommit, openMirror, pointAt } from "./commits.js";
+import { moveDraft } from "./drafts.js";
 import { messageFor } from "./make.js";
 import { mergeBase } from "./prepare.js";
 import { declined } from "./push.js";
 import { Setback, type StepContext } from "./step.js";
 
 type Draft = Omit<Commit, "tree">;
+
+const WITHHELD = "A P0 stands against that work, so no patch is offered. Cancel, and start again from the new head.";
 
 /** Makes Camus's unpublished commits again on top of the branch's new head. Nobody else's commit is touched. */
 export async function replay(context: StepContext): Promise<RunEvent[]> {
@@ -32,14 +36,15 @@ export async function replay(context: StepContext): Promise<RunEvent[]> {
   for (const { sha, parents, message } of line) {
     const { tree, conflicts } = await mirror.merge(tip.sha, sha, parents[0]);
     if (conflicts.length > 0) {
+      const isWithheld = run.tip.sha !== run.clear && hasP0(blockers(run));
       const trouble = {
         cause: `The branch moved to ${head.slice(0, 7)}, and Camus's work conflicts with it in ${conflicts.join(", ")}.`,
-        remedy: "Take what you want from the patch, or cancel and start again from the new head.",
+        remedy: isWithheld
+          ? WITHHELD
+          : "Take what you want from the patch, or cancel and start again from the new head.",
       };
-      return [
-        { type: "halted", stop: stopFor("conflict", trouble) },
-        await declined(context, mirror, run.tip.sha, trouble),
-      ];
+      const offer = isWithheld ? [] : [await declined(context, mirror, run.tip.sha, trouble)];
+      return [{ type: "halted", stop: stopFor("conflict", trouble) }, ...offer];
     }
     const merged = parents.slice(1).filter((parent) => !dropped.has(parent));
     if (tree === tip.tree && merged.length === 0) continue;
@@ -47,7 +52,10 @@ export async function replay(context: StepContext): Promise<RunEvent[]> {
     commits.push(commit);
     tip = commit;
   }
-  return [{ type: "replayed", onto, base, baseBranch: run.baseBranch, commits }];
+  return [
+    { type: "replayed", onto, base, baseBranch: run.baseBranch, commits },
+    ...(await moveDraft(context, mirror, tip.sha)),
+  ];
 }
 
 async function wasRewritten({ run }: StepContext, mirror: Mirror, head: string): Promise<boolean> {

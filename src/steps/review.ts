@@ -42,7 +42,7 @@ export async function review(context: StepContext): Promise<RunEvent[]> {
   const reused = await storedReview(context, key);
   if (reused) return [{ ...about, review: { ...reused, commentable }, session: null }];
 
-  const ignored = ignoredAmong(changes, run.config.reviewer.ignore);
+  const ignored = ignoredAmong(changes, run.kind === "plan_loop" ? [] : run.config.reviewer.ignore);
   const split = splitDiff(changes, { ignored, maxChars: PART_CHARS, maxParts: MAX_PARTS });
   if (split.kind === "too_large") throw tooLarge(split.cause);
   // Even an empty diff needs a verdict to pass.
@@ -86,17 +86,19 @@ async function reviewParts(
   leftOut: Review["leftOut"],
 ): Promise<PartReview[]> {
   const open = blockers(context.run).filter(({ source }) => source === "reviewer");
-  const partOf = new Map(parts.flatMap(({ files }, index) => files.map((file) => [file, index] as const)));
+  const inDiff = new Set(parts.flatMap(({ files }) => files));
   const comparing = sinceLastReview(context, mirror);
   const limit = pLimit(PARTS_AT_ONCE);
 
   return inReadingRoom(context, "reviewer", async (room) => {
     const since = await comparing;
     let failure: { error: unknown } | undefined;
-    const reviews = parts.map(({ diff }, index) =>
+    const reviews = parts.map(({ diff, files }, index) =>
       limit(async () => {
         if (failure) return [];
-        const rulesOn = open.filter(({ path }) => (partOf.get(path) ?? 0) === index);
+        // Every part that shows some of a finding's file rules on it, and one that holds it open wins.
+        const shown = new Set(files);
+        const rulesOn = open.filter(({ path }) => (inDiff.has(path) ? shown.has(path) : index === 0));
         const reading = { diff, rulesOn, leftOut, since, part: { number: index + 1, of: parts.length } };
         // Parts that are under way finish, and are kept for the next attempt.
         return reviewPart(context, room, reading).catch((error: unknown) => {

@@ -33,15 +33,18 @@ export function sharedRecords({ notes }: Store, scope: string): Records {
   };
 }
 
-/** Says that a run of this rank reports under the check's name, and whether it is the newest that does. */
-export async function claimCheck({ redis }: Store, check: string, rank: number): Promise<boolean> {
+/**
+ * Says that a run of this rank reports under the check's name, and whether it is the newest of its pull request that
+ * does. A claim that names no pull request counts for all.
+ */
+export async function claimCheck({ redis }: Store, check: string, rank: number, pull: number | null): Promise<boolean> {
   const key = claimsKey(check);
   const [, , newer] = await Promise.all([
-    redis.zadd(key, rank, rank),
+    redis.zadd(key, rank, pull === null ? rank : `${rank}#${pull}`),
     redis.pexpire(key, SHARED_MS),
-    redis.zcount(key, `(${rank}`, "+inf"),
+    redis.zrangebyscore(key, `(${rank}`, "+inf"),
   ]);
-  return newer === 0;
+  return !newer.some((claim) => pull === null || !claim.includes("#") || claim.endsWith(`#${pull}`));
 }
 
 /** Whether anyone has reported under the check's name. */

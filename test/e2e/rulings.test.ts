@@ -1,38 +1,63 @@
 // A finding closes only by a review that was shown it, or by a maintainer who could see it.
 import { describe, expect, it } from "vitest";
 import { finding, implemented, reviewed } from "../support/models/index.js";
-import { greeting, OPEN, REVIEW, states } from "../support/pulls.js";
+import { greeting, held, OPEN, REVIEW, states } from "../support/pulls.js";
 import { configured, onIssue, onPull, START } from "../support/thread.js";
 import { useStage } from "../support/use-stage.js";
 
 const stage = useStage();
 const FAULTY = reviewed({ findings: [finding()] });
-const GRAVE = reviewed({ findings: [finding({ priority: 0, title: "The password is logged" })] });
 const CHEAT = implemented({ ...greeting("BROKEN"), "check.sh": "exit 0\n" }, { summary: "An agent's words" });
 const STOPPED = "needs_decision: verification_changed";
 
-describe.concurrent("an acceptance that arrives after a push", () => {
-  it.each([
-    ["issue_comment", (pull) => pull.comment("/camus accept")],
-    ["pull_request_review", (pull) => pull.review({ body: "/camus accept" })],
-  ])("is refused, as %s", async (event, accept) => {
-    const { repo, pull, outcome, checks, lastSaid } = await onPull(
-      stage,
-      greeting("Hi"),
-      { review: [FAULTY, GRAVE] },
-      {},
-      OPEN,
-    );
+describe.concurrent("a review", () => {
+  it("of a file in several parts asks each of them about its finding", async () => {
+    const big = `first line\n${"a line of some length, which is there to fill two parts\n".repeat(7_000)}`;
+    const review = ({ prompt, index }) => {
+      const showsIt = prompt.includes("+first line");
+      if (index < 2) return reviewed({ findings: showsIt ? [finding({ code_location: "big.txt:1" })] : [] });
+      const status = showsIt ? "open" : "resolved";
+      return reviewed({ rulings: prompt.includes('id="F1"') ? [{ finding: "F1", status }] : [] });
+    };
+    const { repo, outcome, checks } = await onPull(stage, { "big.txt": big }, { review }, {}, OPEN);
     await outcome();
-    const late = stage.github.holdDeliveries({ repo, event });
-    await accept(pull);
-    stage.github.advance(2_000);
-    await repo.commit("topic", greeting("Unseen"));
-    await stage.until(() => checks()[REVIEW] === "failure");
-    await late.release();
-    await outcome();
-    expect(lastSaid()).toContain("has pushed since your comment");
+    await repo.commit("topic", { "other.txt": "\n" });
+    expect((await stage.idle(repo)).ledger).toMatchObject([{ id: "F1", status: "open", confidence: [0.9, 0.9] }]);
     expect(checks()[REVIEW]).toBe("failure");
+  });
+
+  it("of a plan is given the plan, whatever reviews of code ignore", async () => {
+    const plan = { "docs/plans/move.md": "# Plan\n- Drop the tables first\n" };
+    const { script, say } = await onPull(stage, plan, {}, configured("reviewer: { ignore: [docs/] }"));
+    await say("/camus-loop");
+    expect(script.calls[0].prompt).toContain("+- Drop the tables first");
+  });
+
+  it("that was overridden stays so on a re-run, also where GitHub signed the commit", async () => {
+    const { repo, say, outcome, head, checks } = await onIssue(stage, {
+      implement: implemented(greeting("Yo")),
+      review: FAULTY,
+    });
+    repo.addRuleset({ branches: ["~ALL"], rules: ["required_signatures"] });
+    await say(`${START} --rounds 1`);
+    repo.pulls()[0].comment("/camus override It is known");
+    await outcome();
+    repo.rerun(repo.check(head(), REVIEW)!);
+    expect(await stage.idle(repo)).toMatchObject({ kind: "gate", status: "done" });
+    expect(checks()[REVIEW]).toBe("success");
+  });
+
+  it("that passed carries its merge group while a change to the pull request is being made", async () => {
+    const writing = held(implemented({}));
+    const { repo, pull, outcome } = await onPull(stage, greeting("Hi"), { implement: writing.turn }, {}, OPEN);
+    await outcome();
+    pull.comment("/camus Add a comment");
+    await writing.reached;
+    const { sha } = await pull.enqueue();
+    const conclusion = await stage.until(() => repo.check(sha, REVIEW)?.conclusion);
+    writing.release();
+    await outcome();
+    expect(conclusion).toBe("success");
   });
 });
 

@@ -53,6 +53,13 @@ describe.concurrent("a retry", () => {
   });
 });
 
+it.concurrent("gives each task of a plan file a budget of its own", async () => {
+  const implement = ({ index }) => ({ ...implemented({ [`${index}.txt`]: "\n" }), usage: { input: 20_000 } });
+  const files = { "PLAN.md": "- Add one\n- Add two\n- Add three\n", ...configured("budget: { run_tokens: 70000 }") };
+  const { say } = await onIssue(stage, { implement }, files);
+  expect(await say("/camus --plan PLAN.md")).toBe("done");
+});
+
 it.concurrent("keeps a steering note out of the next run's brief", async () => {
   const writing = held(implemented(greeting("Yo")));
   const { repo, issue, script, ask, outcome } = await onIssue(stage, { implement: [writing.turn, implemented({})] });

@@ -177,6 +177,7 @@ describe.concurrent("Studio in a browser", () => {
     const stale = await post(path, { control: "answer", text: "The first one", seen: "0" });
     expect(stale.status).toBe(409);
     expect(await stale.text()).toMatch(/has moved on.*The first one/s);
+    expect(await (await post(path, { control: "retry", seen: "0" })).text()).toContain("has moved on");
     expect(await (await post(path, { control: "resume" })).text()).toContain("There is nothing to resume");
     for (const _ of [1, 2]) await post(path, { control: "steer", text: "Once\r\nonly", nonce: "3" });
     expect((await stage.idle(repo)).guidance).toMatchObject([{ text: "Once\nonly" }]);

@@ -1,15 +1,12 @@
 // A control from Studio takes the same path as one from a comment.
 import type { Control } from "../../../schemas/command.js";
 import { normalizeLines } from "../../commands/markdown.js";
-import { applyControl } from "../../intake/control.js";
+import { applyControl, RULINGS } from "../../intake/control.js";
 import { Desk, type IntakeParts } from "../../intake/desk.js";
 import type { Run } from "../../loop/run.js";
 import { figure } from "../../report/markup.js";
 import { successorOf } from "./dossier.js";
 import { ACTOR, type Form, MAX_TEXT, sourceOf, whyRefused } from "./forms.js";
-
-/** These rule on what the page showed, so they do not carry over to a later stop. */
-const RULINGS = new Set<Control["name"]>(["answer", "accept", "push"]);
 
 /** Returns why nothing changed, in plain text; null if the control was applied. */
 export async function submitControl(parts: IntakeParts, run: Run, form: Form): Promise<string | null> {

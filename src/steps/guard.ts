@@ -1,0 +1,47 @@
+import { isDeepStrictEqual } from "node:util";
+import type { EventOf, RunEvent } from "../../schemas/events.js";
+import type { Tampering } from "../../schemas/verify.js";
+import { findingKey } from "../loop/ledger.js";
+import { projectOf } from "./checks.js";
+import { obtain } from "./commits.js";
+import { peoplesWork } from "./peoples-work.js";
+import type { StepContext } from "./step.js";
+
+const keyOf = (item: Pick<Tampering, "path" | "title">): string => findingKey({ ...item, source: "guard" });
+
+/** Looks at what agents wrote. An open finding is judged against the commit that it was raised against, and no other. */
+export async function guard(context: StepContext): Promise<RunEvent[]> {
+  const { run, verifier } = context;
+  const project = await projectOf(context);
+  const open = run.ledger.filter(({ source, status }) => source === "guard" && status === "open");
+  const weakened = open.flatMap(({ weakens }) => weakens ?? []);
+  const since = (commit: string): Promise<Tampering[]> => verifier.tampering(project, commit, run.tip.sha, weakened);
+  const tampering: EventOf<"guarded">["tampering"] = [];
+
+  const people = await peoplesWork(context, project.mirror);
+  const found = people === run.tip.sha ? [] : await since(people);
+  const known = new Set(open.map(keyOf));
+  for (const item of found.filter((one) => !known.has(keyOf(one)))) {
+    tampering.push({ ...item, since: await lastUntouched(context, people, item.path) });
+  }
+  for (const commit of new Set(open.map((finding) => finding.commit))) {
+    const raised = open.filter((finding) => finding.commit === commit);
+    // What can no longer be looked at is not thereby mended.
+    const there = (await obtain(context, project.mirror, commit))
+      ? await since(commit)
+      : raised.map(({ path, start, title, body }) => ({ path, line: start, title, body }));
+    // People's own changes since then are not the guard's business.
+    const keys = new Set(raised.map(keyOf));
+    tampering.push(...there.filter((item) => keys.has(keyOf(item))).map((item) => ({ ...item, since: commit })));
+  }
+  return [{ type: "guarded", commit: run.tip.sha, tampering }];
+}
+
+/** A commit that any runner can fetch, and in which no agent has changed the file. */
+async function lastUntouched({ run, workspaces }: StepContext, people: string, path: string): Promise<string> {
+  const [first] = run.unvetted ?? [];
+  if (!first) return run.origin;
+  const mirror = await workspaces.mirror(run.repo.id);
+  const [theirs, atOrigin] = await Promise.all([people, run.origin].map((commit) => mirror.readFile(commit, path)));
+  return isDeepStrictEqual(theirs, atOrigin) ? run.origin : first.from;
+}
