@@ -13,6 +13,7 @@ const MAX_FILE_MIB = 100;
 const MAX_TOTAL_MIB = 256;
 const REFUSED = 65;
 const MARK = ".camus-mark";
+const THEIRS = "/theirs";
 
 // A folder that was deleted and made again hides everything below it, and only an attribute that Node cannot read
 // says so. So each folder gets a mark in a layer underneath: where the mark is hidden, the whole folder is compared.
@@ -24,7 +25,13 @@ while IFS= read -rd '' folder; do [[ -e /marks/$folder/${MARK} ]] || paths+=("$f
 const LIST_MODIFIED = `${SELECT_PATHS}
 ((\${#paths[@]} == 0)) || git -c core.quotePath=false diff -z --name-only --ignore-submodules=all -- "\${paths[@]}" > /git/modified`;
 
+// An ignored file, or one among a layer's, is recorded if a command added it to git by force.
 const SNAPSHOT = `${SELECT_PATHS}
+added=()
+[[ ! -f ${THEIRS}/index ]] || mapfile -d '' added < <(
+  GIT_INDEX_FILE=${THEIRS}/index git diff-index -z --cached --name-only --diff-filter=A HEAD -- 2> /dev/null)
+for path in "\${added[@]}"; do [[ ! -f $path && ! -L $path ]] || printf '%s\\0' "$path"; done > /git/forced
+((\${#paths[@]} > 0)) || mapfile -d '' paths < /git/forced
 ((\${#paths[@]} > 0)) || exit 0
 refuse() { printf %s "$1" > /git/refusal; exit ${REFUSED}; }
 # Git skips what it cannot read or name, and still succeeds. That must not pass for a complete record.
@@ -42,6 +49,9 @@ mapfile -d '' excludes < /git/excludes
 strictly ls-files -z --others --exclude-standard "\${excludes[@]}" -- "\${paths[@]}" > /git/changed & others=$!
 strictly diff-files -z --ignore-submodules=dirty -- "\${paths[@]}" > /git/tracked
 wait $others
+if [[ -s /git/forced ]]; then
+  xargs -0 git ls-files -z --others -- < /git/forced | sort -zu -o /git/changed - /git/changed
+fi
 
 nested() { refuse "$1 is a git repository inside the repository. Remove its .git, or ignore the folder."; }
 ! grep -zm1 '/$' /git/changed > /git/nested || nested "$(tr -d '\\0' < /git/nested)"
@@ -78,6 +88,8 @@ export interface Subject {
   touched: Survey;
   /** Gitignore patterns for the dependency layer's files. */
   excluded: RawName[];
+  /** The checkout's own git directory, if a command has written its index. */
+  staging: string | null;
 }
 
 /** Compares a checkout with its commit in a second sandbox, with a fresh git directory and the pristine index. */
@@ -124,6 +136,7 @@ export class Inspector {
         tree: "",
       });
       const mounts = [subject.view, ...gitMounts(gitDir, subject.mirror), ...marks(subject, join(folder, "marks"))];
+      if (subject.staging) mounts.push({ kind: "read", from: subject.staging, to: THEIRS });
       const outcome = await runGitScript(this.sandbox, script, [], mounts);
       return await interpret(outcome, (name) => readFileSync(join(gitDir, name)));
     } finally {

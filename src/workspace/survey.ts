@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { lstatSync, readdirSync } from "node:fs";
 import type { RawName } from "./git.js";
 
 export interface Survey {
@@ -28,6 +28,12 @@ export function survey(root: string, tracked: Set<RawName>, limit = Number.POSIT
     }
   }
   return found;
+}
+
+/** Whether the path is anything but folders all the way down. */
+export function holdsFiles(root: string, path: RawName): boolean {
+  const entries = lstatSync(hostPath(root, path)).isDirectory() ? list(root, path) : null;
+  return entries?.some(({ name, isFolder }) => !isFolder || holdsFiles(root, `${path}/${name}`)) ?? true;
 }
 
 export function hostPath(root: string, path: RawName): Buffer {

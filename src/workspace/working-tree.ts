@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { lstatSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { HOME, type Mount, WORKSPACE } from "../sandbox/sandbox.js";
 import type { RawName } from "./git.js";
@@ -8,7 +8,7 @@ import type { Layer } from "./layer.js";
 import type { Mirror } from "./mirror.js";
 import { copyIndex, type Pristine, trackedFolders } from "./pristine.js";
 import type { Scratch } from "./scratch.js";
-import { ignorePattern, survey } from "./survey.js";
+import { holdsFiles, ignorePattern, survey } from "./survey.js";
 
 /** Git matches every tracked file against every path that it is given, so a long list is coarsened to folders. */
 const MAX_TOUCHED_PATHS = 300;
@@ -19,7 +19,7 @@ export interface Checkout {
    * Overlays take one writer at a time, so commands that run side by side each need a checkout of their own.
    */
   mounts(access: "read" | "write"): Mount[];
-  /** The files as they are now, less ignored ones and the layer's, as a tree in the mirror. */
+  /** The files as they are now, as a tree in the mirror. Ignored ones and the layer's count only after `git add -f`. */
   snapshot(): Promise<Snapshot>;
   /** The tracked files that commands changed or deleted. */
   modified(): Promise<string[]>;
@@ -42,6 +42,8 @@ export class WorkingTree implements Checkout {
   readonly home: string;
   private readonly overlaid: boolean;
   private readonly excluded: RawName[];
+  private readonly gitDir: string;
+  private readonly indexedAt: number | undefined;
 
   constructor(
     readonly parts: Parts,
@@ -52,30 +54,34 @@ export class WorkingTree implements Checkout {
     this.files = join(folder, "files");
     this.home = join(folder, "home");
     this.overlaid = pristine.lower.length > 0;
-    this.excluded = layer ? survey(layer.files, trackedFolders(pristine)).leaves.map(ignorePattern) : [];
+    this.gitDir = join(folder, "throwaway");
+    const installed = layer ? survey(layer.files, trackedFolders(pristine)).leaves : [];
+    // A folder that a set-up merely made is the maker's to fill.
+    this.excluded = installed.filter((path) => layer && holdsFiles(layer.files, path)).map(ignorePattern);
     for (const path of [this.files, this.home].flatMap((upper) => [upper, `${upper}-work`])) {
       mkdirSync(path, { recursive: true });
     }
-    writeGitDir(join(folder, "throwaway"), commit, this.excluded);
-    copyIndex(pristine.gitDir, join(folder, "throwaway"));
+    writeGitDir(this.gitDir, commit, this.excluded);
+    copyIndex(pristine.gitDir, this.gitDir);
+    this.indexedAt = indexTime(this.gitDir);
   }
 
   mounts(access: "read" | "write"): Mount[] {
-    const { folder, mirror, layer, keepsHome } = this.parts;
+    const { mirror, layer, keepsHome } = this.parts;
     return [
       this.workspace(access),
-      ...gitMounts(join(folder, "throwaway"), mirror),
+      ...gitMounts(this.gitDir, mirror),
       ...(keepsHome ? [stack(this.overlaid && layer ? [layer.home] : [], this.home, HOME, "write")] : []),
     ];
   }
 
   async snapshot(): Promise<Snapshot> {
-    const subject = this.subject();
+    const subject = this.subject(indexTime(this.gitDir) === this.indexedAt ? null : this.gitDir);
     return subject ? this.inspector.snapshot(subject) : { kind: "tree", tree: this.parts.pristine.tree };
   }
 
   async modified(): Promise<string[]> {
-    const subject = this.subject();
+    const subject = this.subject(null);
     return subject ? this.inspector.modified(subject) : [];
   }
 
@@ -91,14 +97,23 @@ export class WorkingTree implements Checkout {
   }
 
   /** Null when nothing was written. */
-  private subject(): Subject | null {
+  private subject(staging: string | null): Subject | null {
     const { mirror, pristine } = this.parts;
     const touched = this.overlaid
       ? survey(this.files, trackedFolders(pristine), MAX_TOUCHED_PATHS)
       : { leaves: ["."], entered: [] };
-    if (touched.leaves.length + touched.entered.length === 0) return null;
+    if (touched.leaves.length + touched.entered.length === 0 && !staging) return null;
     const upper = this.overlaid ? this.files : null;
-    return { mirror, pristine, view: this.workspace("read"), upper, touched, excluded: this.excluded };
+    return { mirror, pristine, view: this.workspace("read"), upper, touched, excluded: this.excluded, staging };
+  }
+}
+
+/** A command may have removed the index, or locked its folder. */
+function indexTime(gitDir: string): number | undefined {
+  try {
+    return lstatSync(join(gitDir, "index")).ctimeMs;
+  } catch {
+    return undefined;
   }
 }
 

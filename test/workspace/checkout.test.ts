@@ -166,6 +166,33 @@ describe.each(["overlays", "copies"])("with %s", async (kind) => {
     expect(await run(second, "git status --short; cat deps/* src/deps/x ~/x")).toBe("1\n2\n3");
   });
 
+  it("records an ignored file or a layer's only if it was added by force", async () => {
+    const { checkout, layer, changed } = await repository();
+    const options = await layer("mkdir deps; echo 1 > deps/x; echo 2 > lock");
+    const [written, untouched] = [await checkout(undefined, options), await checkout(undefined, options)];
+    const files = "a.log b.log gone.log deps/y 'new *'";
+    await run(written, `touch ${files}; git add -f ${files}; git rm -q --cached b.log; rm gone.log; git commit -qm x`);
+    expect(await changed(written)).toEqual(["a.log", "deps/y", "new *"]);
+    await run(untouched, "git add -f lock");
+    expect(await changed(untouched)).toEqual(["lock"]);
+  });
+
+  it("takes a snapshot whatever a command did to the index", async () => {
+    const { checkout, changed } = await repository();
+    for (const damage of ["echo junk > /git/index", "rm /git/index; mkfifo /git/index", "git read-tree --empty"]) {
+      const tree = await checkout();
+      await run(tree, `echo new > new; ${damage}`);
+      expect(await changed(tree)).toEqual(["new"]);
+    }
+  });
+
+  it("records files in a folder that an install made and left empty", async () => {
+    const { checkout, layer, changed } = await repository();
+    const tree = await checkout(undefined, await layer("mkdir -p data/raw"));
+    await run(tree, "echo 1 > data/raw/seed");
+    expect(await changed(tree)).toEqual(["data/raw/seed"]);
+  });
+
   it("never lets a layer hide, alter or revive a tracked file", async () => {
     const { commit, checkout, layer } = await repository();
     const options = await layer("echo layer | tee top later docs/c; rm -r src; mkdir src; echo layer > src/built");
