@@ -10,6 +10,7 @@ const NONE = [
   /^running 0 tests$/m, // Cargo
   /\[no (?:test files|tests to run)\]$/m, // Go
   /No tests (?:found in project|match the provided pattern)/, // Foundry
+  /^make: (?:[`']\S*(?:test|check)\S*' is up to date|Nothing to be done for [`']\S*(?:test|check)\S*')\.$/m,
 ];
 /** Any sign that some part of the command did run one. */
 const SOME =

@@ -46,7 +46,15 @@ export async function readRecipe(
     tools: needs.flatMap(({ tools }) => tools),
     steps,
     env,
-    key: digest([steps, env, config.env, config.network, config.services, inputs]),
+    key: digest([
+      steps,
+      env,
+      config.env,
+      config.network,
+      config.services,
+      inputs,
+      ...needs.flatMap(({ named }) => named ?? []),
+    ]),
   };
 }
 

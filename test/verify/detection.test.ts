@@ -115,6 +115,8 @@ describe("detection", () => {
   });
 });
 
+const PACKAGE = { "setup.py": 'setup(long_description=open("README.rst").read())' };
+
 it.each<[string, boolean, Files, Files, object?]>([
   ["source", true, node({}), { "a.js": "1" }],
   ["source, with a plain set-up", true, node({}), { "a.js": "1" }, { setup: "npm ci" }],
@@ -124,6 +126,8 @@ it.each<[string, boolean, Files, Files, object?]>([
   ["a copied dependency", false, node({ dependencies: { a: "file:a" } }), { "a/a.js": "1" }],
   ["a lockfile", false, node({}, { "package-lock.json": "1" }), { "package-lock.json": "2" }],
   ["a member's manifest", false, WORKSPACE, { "libs/a/package.json": "{}" }],
+  ["a README's text", true, { ...PACKAGE, "README.rst": "1" }, { "README.rst": "2" }],
+  ["whether a README that setup.py reads exists", false, PACKAGE, { "README.rst": "1" }],
 ])("after a change to %s, reusing the install is %s", async (_, reused, files, change, config = {}) => {
   const key = async (tree: Files) => (await readRecipe(treeOf(tree), settings(config), [])).key;
   expect((await key(files)) === (await key({ ...files, ...change }))).toBe(reused);

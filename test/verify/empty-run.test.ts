@@ -13,6 +13,8 @@ it.each([
   "===== 3 skipped, 1 warning in 0.01s =====\n",
   "Ran 0 tests in 0.000s\n\nOK\n",
   NO_DOC_TESTS,
+  "make: 'test' is up to date.\n",
+  "make: Nothing to be done for 'test'.\n",
   `${NO_GO_TESTS}PASS\nok  \tshop\t0.002s [no tests to run]\n`,
 ])("finds no test in %j", (output) => {
   expect(ranNoTests(output)).toBe(true);
@@ -20,6 +22,7 @@ it.each([
 
 it.each([
   "",
+  "make: 'all' is up to date.\nmake[1]: Nothing to be done for 'check'.\n",
   "\n  10 passing (1ms)\n",
   "===== 1 passed, 3 skipped in 0.01s =====\n",
   "libs/a test: # pass 0\nlibs/b test: # pass 3\n",

@@ -61,9 +61,16 @@ export const python: Stack = {
       // Bytecode in a layer could outlive the source that it came from.
       env: { VIRTUAL_ENV: VENV, UV_PROJECT_ENVIRONMENT: VENV, UV_LINK_MODE: "copy", PYTHONDONTWRITEBYTECODE: "1" },
       readsSource: texts.some((text) => BUILDS_SOURCE.test(text)),
+      named: await namedFiles(project),
     };
   },
 };
+
+/** Such as the README or the licence, which building the package's metadata reads. */
+async function namedFiles({ has, read }: PythonProject): Promise<string[]> {
+  const texts = await Promise.all(["pyproject.toml", "setup.py", "setup.cfg"].map(read));
+  return [...new Set(texts.join("\n").match(/[\w./-]+/g))].filter(has);
+}
 
 type Steps = Pick<Needs, "provision" | "install">;
 

@@ -18,6 +18,8 @@ export interface Needs {
   install: string[];
   /** Whether installing builds or copies the repository's own source, so that the result fits one tree only. */
   readsSource: boolean;
+  /** Other files that a manifest names, without which the install may fail. */
+  named?: string[];
   env?: Record<string, string>;
 }
 
