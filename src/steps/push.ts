@@ -6,6 +6,7 @@ import type { Trouble } from "../../schemas/verify.js";
 import { openDraftPull } from "../github/open-pull.js";
 import { readPullState } from "../github/push-rules.js";
 import { cancellation } from "../loop/controls.js";
+import type { Run } from "../loop/run.js";
 import { publishedHead, unpublished } from "../loop/standing.js";
 import { pullBody, pullTitle } from "../report/pull-request.js";
 import { DiffTooLarge } from "../workspace/changes.js";
@@ -34,13 +35,21 @@ export async function push(context: StepContext): Promise<RunEvent[]> {
   if (result.kind === "refused") return [await declined(context, mirror, run.clear, explain(result.cause))];
   if (result.kind === "moved") {
     if (result.head === null) return [cancellation("The branch was deleted.")];
+    // An earlier attempt may have pushed part of the work, and failed before that was recorded.
+    const landed = Object.keys(remotes).find((sha) => remotes[sha] === result.head);
+    if (landed) return [pushed(run, landed, remotes, run.pull)];
     // Anyone may have pushed to a fork. To this repository, only someone with write access.
     return [{ type: "head_moved", head: result.head, trusted: run.fork === null }];
   }
 
   if (run.pull === null) await awaitTurnToWrite(context);
   const pull = run.pull ?? (await openDraftPull(client, run, { title: pullTitle(run), body: pullBody(run) }));
-  return [{ type: "pushed", commit: run.clear, remotes, pull }];
+  return [pushed(run, run.clear, remotes, pull)];
+}
+
+function pushed(run: Run, commit: string, ids: Delivered["remotes"], pull: number | null): RunEvent {
+  const remotes = Object.fromEntries(unpublished(run, commit).map(({ sha }) => [sha, ids[sha] ?? sha]));
+  return { type: "pushed", commit, remotes, pull };
 }
 
 /** Keeps the work that cannot be pushed as a patch: in the store, and in the journal in each form that fits. */

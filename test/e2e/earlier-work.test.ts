@@ -107,3 +107,15 @@ describe.concurrent("a maintainer's push in mid-run", () => {
     expect(posted().join()).not.toContain("hunter2");
   });
 });
+
+it.concurrent("knows its own push after the pull request could not be opened, and reviews nothing twice", async () => {
+  const turns = { implement: implemented(greeting("Yo")), review: [FAULTY, reviewed()], fix: fixed(greeting("Hey")) };
+  const { repo, issue, outcome, roles, checks } = await onIssue(stage, turns);
+  const outage = stage.github.fault({ repo, route: "POST /repos/{owner}/{repo}/pulls", status: 502, times: Infinity });
+  issue.comment(START);
+  await stage.until(async () => (await stage.runs(repo))[0]?.rounds[1]?.review);
+  outage.clear();
+  expect(await outcome()).toBe("done");
+  expect([roles(), checks()]).toEqual(["implement review fix review", GREEN]);
+  expect((await stage.idle(repo)).replays).toBe(0);
+});
