@@ -32,8 +32,20 @@ export function featureAgenda(run: Run): Agenda {
 
 /** The tasks that can start now. A dependency that is not in the list was ticked off. */
 export function readyTasks(tasks: TaskState[]): TaskState[] {
-  const unfinished = new Set(tasks.filter((state) => !isFinished(state)).map(({ task }) => task.id));
-  return tasks.filter(({ status, task }) => status === "pending" && !task.dependsOn.some((id) => unfinished.has(id)));
+  return tasks.filter((state) => state.status === "pending" && awaitedBy(state, tasks).length === 0);
+}
+
+/** The unfinished tasks that this one needs, also through one that was finished before the list was edited. */
+export function awaitedBy({ task }: TaskState, tasks: TaskState[]): string[] {
+  const byId = new Map(tasks.map((state) => [state.task.id, state]));
+  const needed = new Set(task.dependsOn);
+  const awaited: string[] = [];
+  for (const id of needed) {
+    const state = byId.get(id);
+    if (state && !isFinished(state)) awaited.push(id);
+    else for (const further of state?.task.dependsOn ?? []) needed.add(further);
+  }
+  return awaited;
 }
 
 /** The task has been given a run, which has not been heard of yet. */

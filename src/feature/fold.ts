@@ -84,8 +84,9 @@ export function taskStates(tasks: Task[], finished: string[]): TaskState[] {
   return tasks.map((task) => {
     // Two tasks may read the same, and are still two tasks.
     const text = taskKey(task);
-    const repeats = seen.get(text) ?? 0;
-    seen.set(text, repeats + 1);
+    const open = seen.get(text) ?? 0;
+    seen.set(text, open + 1);
+    const repeats = open + (task.tickedTwins ?? 0);
     const key = repeats === 0 ? text : `${text}+${repeats}`;
     const status = finished.includes(key) ? "skipped" : "pending";
     return { task, key, run: null, status, stop: null, head: null, version: 0, account: null, notes: [] };

@@ -1,4 +1,5 @@
 // What a feature or a plan file takes over from those that worked on its pull request before.
+import type { Brief } from "../../schemas/request.js";
 import type { Task } from "../../schemas/task.js";
 import type { Run, TaskState } from "../loop/run.js";
 import { remoteOf } from "../loop/standing.js";
@@ -19,6 +20,18 @@ export function isDelivered(run: Run, state: TaskState): boolean {
 }
 
 /** A feature that planned itself unasked has its tasks nowhere but in its journal. */
-export function unfinishedList(run: Run | undefined): Task[] | null {
-  return run?.blueprint && run.status !== "done" && run.tasks ? run.tasks.map(({ task }) => task) : null;
+export function ownList(earlier: Run[], brief: Brief): Task[] | null {
+  const run = earlier.findLast(({ blueprint }) => blueprint);
+  if (!run?.tasks) return null;
+  // Once that list is done, new words call for a new plan.
+  const words = ({ title, body, command, comments }: Brief): string[] => [
+    title,
+    body,
+    command,
+    ...comments.map(({ text }) => text),
+  ];
+  const known = new Set(["", ...words(run.brief), ...run.guidance.map(({ text }) => text)]);
+  const isDone = earlier.slice(earlier.indexOf(run)).some(({ status }) => status === "done");
+  const asksMore = isDone && words(brief).some((text) => !known.has(text));
+  return asksMore ? null : run.tasks.map(({ task }) => task);
 }

@@ -1,5 +1,6 @@
 import type { Task } from "../../schemas/task.js";
 import { digest } from "../basics/digest.js";
+import { groupBy } from "../basics/group-by.js";
 import { MARKDOWN_LIMITS, normalizeLines, parseBlocks } from "../commands/markdown.js";
 import { clip, terminal } from "../report/safe-text.js";
 import { findEntries } from "./task-entries.js";
@@ -32,12 +33,18 @@ export function parseTasks(markdown: string, repo: Repo): ParsedTasks {
   }
   if (open.length > MAX_TASKS) return invalid(tooMany(open.length));
 
+  const ticked = groupBy(
+    items.filter(({ isTicked }) => isTicked),
+    taskKey,
+  );
   const tasks: Task[] = [];
   for (const item of open) {
     // With no word on it, tasks run in the order written, also across one that is ticked.
     const needed = item.needs === null ? lastOf(tasks) : dependencies(item, items, open);
     if (typeof needed === "string") return invalid(needed);
-    tasks.push({ id: item.id, title: item.title, spec: item.spec, dependsOn: needed, issue: item.issue });
+    const { id, title, spec, issue } = item;
+    const twins = ticked.get(taskKey(item))?.filter((twin) => Number(twin.id) < Number(id)) ?? [];
+    tasks.push({ id, title, spec, dependsOn: needed, issue, ...(twins.length > 0 && { tickedTwins: twins.length }) });
   }
   const cycle = checkTasks(tasks);
   if (cycle && open.some(({ needs }) => needs === null)) return invalid(`${cycle} ${UNMARKED}`);

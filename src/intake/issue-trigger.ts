@@ -2,7 +2,7 @@
 import type { Trigger } from "../../schemas/command.js";
 import type { Comment, Subject } from "../../schemas/notice.js";
 import { isFinished } from "../feature/fold.js";
-import { progressOf, unfinishedList } from "../feature/progress.js";
+import { ownList, progressOf } from "../feature/progress.js";
 import { renumbering } from "../feature/task-run.js";
 import { readIssue } from "../github/issues.js";
 import { readPull } from "../github/pulls.js";
@@ -56,7 +56,7 @@ export async function triggerOnIssue(desk: Desk, issue: Subject, { trigger, by, 
   const commission: Commission = { ...common, ...(pull ? onPull(pull, thread) : fresh), kind: "task", ownPull: true };
   if (verb === "feat") {
     const built = await builtOn(desk, thread, pull);
-    const tasks = (await featureTasks(desk, issue)) ?? unfinishedList(built.at(-1));
+    const tasks = (await featureTasks(desk, issue)) ?? ownList(built, briefing.brief);
     const assignment = { kind: "tasks", tasks, ...progressOf(built) } as const;
     return startRun(desk, thread, { ...commission, kind: "feature", assignment }, briefing);
   }
@@ -82,7 +82,7 @@ async function replaceTasks(
   const { parts } = desk;
   const { options } = order.trigger;
   const [listed, config] = await Promise.all([featureTasks(desk, issue), desk.config()]);
-  const tasks = listed ?? unfinishedList(feature);
+  const tasks = listed ?? ownList([feature], brief);
   if (!tasks) throw new Refusal(busyReply(feature));
   await parts.store.files.putAll(feature.id, images);
   const run = await amend(parts, feature.id, () => [

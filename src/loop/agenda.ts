@@ -5,7 +5,7 @@ import { type Agenda, resting, stopping, working } from "./agenda-shape.js";
 import { judge, stopFor } from "./judge.js";
 import { MODES, mustAsk, verifies, wantsVerify } from "./modes.js";
 import { attemptsAllowed, MAX_REPLAYS, MAX_RESTARTS, MAX_SYNCS } from "./patience.js";
-import { currentRound, isActive, isPrepared, type PreparedRun, type Round, type Run } from "./run.js";
+import { currentRound, isActive, isPrepared, type PreparedRun, type Round, type Run, unusedGuidance } from "./run.js";
 import { blockers, isJudged, reviewPasses, unpublished } from "./standing.js";
 
 export function agenda(run: Run): Agenda {
@@ -28,7 +28,10 @@ function ownWork(run: Run): Agenda {
 
   const round = currentRound(run);
   const owesLoop = run.assignment.kind === "tasks" && run.assignment.owesLoop;
-  if (run.tip.sha === run.origin && !round && run.commits.length === 0 && !owesLoop) return resting("no_changes");
+  if (run.tip.sha === run.origin && !round && run.commits.length === 0 && !owesLoop) {
+    // A note that came in while the maker changed nothing may be what it lacked.
+    return run.tasks === null && unusedGuidance(run).length > 0 ? working("implement") : resting("no_changes");
+  }
   if (run.tip.tree === run.base.tree && run.pull === null && !run.mergeGroup) return resting("no_changes");
   return round?.commit.sha === run.tip.sha ? inRound(run, round) : working("sync");
 }

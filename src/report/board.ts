@@ -1,5 +1,6 @@
 import type { Summary } from "../../schemas/summary.js";
 import { addUsage, NO_USAGE, totalTokens, type Usage, type Vendor, weigh } from "../../schemas/usage.js";
+import { awaitedBy } from "../feature/agenda.js";
 import { everyTask, isFinished } from "../feature/fold.js";
 import { isActive, type Run, type TaskState } from "../loop/run.js";
 import { summarise } from "../loop/summary.js";
@@ -36,14 +37,13 @@ export function watchedRuns(run: Run): string[] {
 /** A row for each task of a feature or a plan file. */
 export function board(run: Run, summaries: Summary[]): string {
   const byId = new Map(summaries.map((summary) => [summary.id, summary]));
-  const unfinished = new Set(run.tasks?.filter((state) => !isFinished(state)).map(({ task }) => task.id));
   // A plan file's tasks have no runs of their own.
   const columns = run.kind === "feature" ? 6 : 2;
   const rows = (run.tasks ?? []).map((state) => {
     const summary = byId.get(state.run ?? "");
     const { id, title, issue } = state.task;
     const name = `**${id}** ${inline(title, 100)}${issue === null ? "" : ` (#${issue})`}`;
-    return [name, stateOf(run, state, summary, unfinished), ...figures(run, summary)].slice(0, columns);
+    return [name, stateOf(run, state, summary), ...figures(run, summary)].slice(0, columns);
   });
   const head = ["Task", "State", "Rounds", "Model", "Tokens", "Of its budget"].slice(0, columns);
   return table(head, run.kind === "feature" && summaries.length > 0 ? [...rows, ...totals(run, summaries)] : rows);
@@ -92,11 +92,11 @@ function totals(run: Run, summaries: Summary[]): string[][] {
   ];
 }
 
-function stateOf(run: Run, state: TaskState, summary: Summary | undefined, unfinished: Set<string>): string {
+function stateOf(run: Run, state: TaskState, summary: Summary | undefined): string {
   // The feature hears only when a task comes to rest.
   const status = isActive(state.status) && summary && isActive(summary.status) ? summary.status : state.status;
-  const needs = state.task.dependsOn.filter((id) => unfinished.has(id));
-  if (status === "pending" && needs.length > 0 && run.kind === "feature") return `After ${atMost(5, needs).join(", ")}`;
+  const needs = status === "pending" ? awaitedBy(state, run.tasks ?? []) : [];
+  if (needs.length > 0 && run.kind === "feature") return `After ${atMost(5, needs).join(", ")}`;
   if (status === "merged" && run.kind !== "feature") return "✅ Committed";
   if (run.status === "cancelled" && state.run !== null && !isFinished(state)) return STATES.cancelled;
   return STATES[status] + (state.stop && !isActive(status) ? `: ${reasonWords(run, state.stop)}` : "");

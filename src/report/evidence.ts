@@ -146,7 +146,7 @@ export function proofLine({ proof }: Run): string {
   );
   return proof.outcome === "fail_on_base"
     ? `**Proof:** the new tests fail without this change (${tests}).`
-    : `**Proof:** the new tests also pass without this change, so they do not show that it works (${tests}).`;
+    : `**Proof:** the checks pass with the new tests and without this change. Either those tests do not need it, or no check runs them (${tests}).`;
 }
 
 /** The two meters, added up over some runs. */

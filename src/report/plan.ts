@@ -23,7 +23,7 @@ export function planComment(run: Run, blueprint: Blueprint): string {
   const { list, isCut } = taskList(run, tasks);
   const next =
     run.kind === "plan"
-      ? "Edit this comment if you like, then comment `/camus-feat` to build it."
+      ? "Edit this comment if you like, then comment `/camus-feat` to build it. If the issue has sub-issues, those are built instead."
       : "Edit this comment if you like, then comment `/camus accept` to build it. `/camus refine TEXT` has it redrafted.";
   const isOutranked = parseTasks(run.brief.body, run.repo).kind !== "none";
   const parts = [

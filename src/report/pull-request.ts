@@ -22,7 +22,7 @@ export function pullTitle(run: Run): string {
 export function pullBody(run: Run, earlier: Run[] = []): string {
   const runs = [...earlier, run].filter((one) => one === run || one.commits.some(({ sha }) => remoteOf(one, sha)));
   const tasks = new Map<string, TaskState>();
-  // Only finished work is told of, and closes an issue.
+  // Only finished work is told of.
   const told = (one: Run): TaskState[] =>
     everyTask(one).filter((state) => (one === run ? isFinished(state) : isDelivered(one, state)));
   for (const state of runs.flatMap(told)) {
@@ -30,7 +30,8 @@ export function pullBody(run: Run, earlier: Run[] = []): string {
     if (state.status !== "skipped" || !tasks.has(state.key)) tasks.set(state.key, state);
   }
   const accounts = [...tasks.values()].flatMap(({ account }) => account ?? []);
-  const issues = new Set([run.thread, ...[...tasks.values()].flatMap(({ task }) => task.issue ?? [])]);
+  const built = [...tasks.values()].filter(({ status }) => status !== "no_changes");
+  const issues = new Set([run.thread, ...built.flatMap(({ task }) => task.issue ?? [])]);
   const closes = [...issues].filter((issue) => issue !== run.pull).map((issue) => `Closes #${issue}`);
   const taskLines = [...tasks.values()].flatMap(({ task, status, account }) => {
     const summary = account && inline(account.summary, 300);
@@ -44,7 +45,7 @@ export function pullBody(run: Run, earlier: Run[] = []): string {
     ...ranked(0, closes.join("\n")),
     ...section(2, "Tasks", taskLines.length > 0 ? [bullets(taskLines)] : []),
     ...section(3, "Decisions", decisionsLog([...accounts, ...runs].flatMap(({ decisions }) => decisions))),
-    ...section(0, "Review", recap(run)),
+    ...section(0, "Review", recap((run.status === "no_changes" && runs.at(-2)) || run)),
   ];
   return blocks(BEGIN, fit(parts, MAX_SECTION), END);
 }
@@ -79,7 +80,7 @@ function recap(run: Run): string[] {
   const rounds = count(reviewedRounds(run), "round");
   const after =
     run.kind === "feature"
-      ? `after Codex reviewed each task, and then the whole in ${rounds}${fixed}`
+      ? `after Codex reviewed each task's change, and then the whole in ${rounds}${fixed}`
       : `after ${rounds} of review by Codex${fixed}`;
   const commit = commitLink(run, round.commit.sha) + (isHeld(run) ? ", which is held back" : "");
   const unfinished = run.status === "cancelled" ? "**Cancelled** before it was finished," : "**Not finished.** Stopped";

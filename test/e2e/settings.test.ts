@@ -73,3 +73,16 @@ it.concurrent("keeps a steering note out of the next run's brief", async () => {
   expect(script.callsOf("fix")[0].prompt).toContain("Leave the tests alone");
   expect(script.callsOf("implement")[1].text).not.toContain("Leave the tests alone");
 });
+
+it.concurrent("gives the maker a note that came in while it changed nothing", async () => {
+  const idling = held(implemented({}));
+  const { issue, script, ask, outcome } = await onIssue(stage, {
+    implement: [idling.turn, implemented(greeting("Yo"))],
+  });
+  issue.comment(START);
+  await idling.reached;
+  await ask("/camus steer Look in index.js");
+  idling.release();
+  expect(await outcome()).toBe("done");
+  expect(script.callsOf("implement")[1].prompt).toContain("Look in index.js");
+});
