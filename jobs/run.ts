@@ -7,6 +7,7 @@ import { isOver, type Run } from "../src/loop/run.js";
 import { schedule } from "../src/loop/schedule.js";
 import { publishedHead } from "../src/loop/standing.js";
 import { summarise } from "../src/loop/summary.js";
+import { standsForGate } from "../src/loop/verdicts.js";
 import { drive } from "../src/steps/drive.js";
 import { runFolder } from "../src/steps/materials.js";
 import type { RunnerParts } from "../src/steps/step.js";
@@ -65,11 +66,11 @@ export async function clearAway({ workspaces, dataDir }: RunnerParts, id: string
   await rm(runFolder(dataDir, id), { recursive: true, force: true });
 }
 
-/** A loop stands in for the gate while it runs. If it ends without a verdict on the head, the gate takes over. */
+/** A loop stands in for the gate while it runs. Unless it ends with as good a verdict on the head, the gate takes over. */
 async function gateWhatIsLeft({ github, queues }: RunnerParts, run: Run): Promise<void> {
   const head = publishedHead(run) ?? run.head;
   if (run.kind === "gate" || run.pull === null || head === null) return;
-  if (run.status === "done" && !run.movedHead && passedAt(run, head) !== null) return;
+  if (run.status === "done" && !run.movedHead && passedAt(run, head) !== null && standsForGate(run)) return;
   const camus = { login: (await github.identity(run.repo)).login, isBot: true };
   const author = run.ownPull ? camus : { login: "", isBot: false };
   const pull = { kind: "pull", number: run.pull, head, branch: run.branch, author } as const;

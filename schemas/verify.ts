@@ -46,11 +46,11 @@ export function failsOnlyAsOn(base: VerifyResult, result: VerifyResult): boolean
   return failing(result).every((command) => failing(base).includes(command));
 }
 
-/** A way in which a change weakens what verifies it. */
 /** A set of checks, and the folder that they run in. The repository's root is ".". */
 export const Checklist = z.object({ commands: z.array(z.string()), folder: z.string() });
 export type Checklist = z.infer<typeof Checklist>;
 
+/** A way in which a change weakens what verifies it. */
 export const Tampering = z.object({
   path: z.string(),
   line: z.int(),

@@ -65,13 +65,16 @@ function parseLine(source: CommandLine): Command {
 
   const word = (leading.rest[0]?.text ?? "").toLowerCase().replace(/(?<=\w)[.,:!?]$/, "");
   if (verb === "camus" && KEYWORDS.includes(word)) return parseKeyword(word, source, leading);
-  const line = textOfWords(source.line, leading.rest).toLowerCase();
   const isAlone = leading.rest.length === 1 && source.below.trim() === "";
-  // Neither "please" nor a signature makes a task of a control.
-  const intended = isAlone ? intendedKeyword(word) : CONTROL_NAMES.get(withoutCourtesy(line));
-  return intended
-    ? didYouMean(`${source.name} ${isAlone ? word : line}`, intended)
-    : parseTrigger(verb, source, leading);
+  const line = isAlone ? word : textOfWords(source.line, trailingOptions(leading.rest, controlOptions("retry")).rest);
+  const intended = isAlone ? intendedKeyword(word) : politeControl(verb, line);
+  return intended ? didYouMean(`${source.name} ${line}`, intended) : parseTrigger(verb, source, leading);
+}
+
+/** Neither "please" nor a signature makes a task of a control. After another verb, "review" or "continue" is its text. */
+function politeControl(verb: Trigger["verb"], line: string): string | null {
+  const control = CONTROL_NAMES.get(withoutCourtesy(line).toLowerCase()) ?? null;
+  return verb === "camus" || control === "camus cancel" ? control : null;
 }
 
 function parseKeyword(keyword: string, source: CommandLine, before: Leading): Command {

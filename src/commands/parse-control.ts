@@ -18,9 +18,14 @@ const FINDING = /[\s,&]*(?:and\s+)?[`#]?f-?0*([1-9]\d{0,5})`?(?=[\s,&:;—–]|\
 /** After the last of several ids, these begin a sentence about that finding alone, as in "F1, F2 is the real bug". */
 const SAID_OF_ONE =
   /^ +(?:is|was|has|does|already|still|must|should|cover|stay|stand|remain|need|matter)(?:s|n['’]t)?\b/i;
-/** "The default to 30 s" or "toString() in Greeter": a thing and what to do with it, where a reason is a statement. */
-const THING_TO_CHANGE =
-  /^(?:[Tt]he |`|\S+\(\)|[a-z]+[A-Z]|\w+[_.][a-z])(?:(?!\b(?:is|are|was|were|has|have|does|do|did|can|will|not)(?:n['’]?t|not)?\b).)*? (?:in|to|with|so) /;
+/** A name from the code and what to do with it, as in "toString() in Greeter". */
+const CODE_TO_CHANGE =
+  /^(?:the )?(?:`[^`]*`|\S+\(\)|[a-z]+[A-Z]\w*|\w+[_.][a-z]\S*)(?: method| function)? (?:in|on|to|with|so) /;
+/** The same in words, as in "the default timeout with 30 s". */
+const THING_TO_CHANGE = /^the (?:\S+ ){1,3}?(?:in|to|with|so) /i;
+/** A reason is a statement: it has a verb, or speaks of the review. */
+const STATEMENT =
+  /\b(?:is|are|was|were|has|have|do(?:es)?|did|can|will|\w+ed|review\w*|findings?|checks?|gate)(?:n['’]?t|not)?\b/i;
 
 export function controlOptions(name: string): string[] {
   if (name === "retry" || name === "refine") return [...RUN_OPTIONS, "task"];
@@ -39,7 +44,7 @@ export function parseControl(name: string, { settings, line, text }: Arguments):
     case "answer":
       return text ? control({ name, text }) : needs("your answer", "answer TEXT");
     case "override":
-      if (THING_TO_CHANGE.test(clip(line, 500))) return ambiguous(name, line, "`/camus override because REASON`");
+      if (readsLikeTask(clip(line, 500))) return ambiguous(name, line, "`/camus override because REASON`");
       return text ? control({ name, reason: text }) : needs("a reason, for the record", "override REASON");
     case "dismiss": {
       const dismissal = parseDismissal(text);
@@ -81,6 +86,11 @@ export function ambiguous(name: string, line: string, usage = `\`/camus ${name}\
 
 export function invalid(message: string): Command {
   return { kind: "invalid", message };
+}
+
+function readsLikeTask(reason: string): boolean {
+  const opening = THING_TO_CHANGE.exec(reason)?.[0];
+  return CODE_TO_CHANGE.test(reason) || (opening !== undefined && !STATEMENT.test(opening));
 }
 
 function parseDismissal(text: string): Control | Command {

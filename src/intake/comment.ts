@@ -4,6 +4,7 @@ import type { Comment, NoticeOf, Sender, Subject } from "../../schemas/notice.js
 import { parseCommand } from "../commands/parse-command.js";
 import { acknowledge } from "../github/issues.js";
 import { type Pull, readPull } from "../github/pulls.js";
+import { waitsOnTasks } from "../loop/controls.js";
 import { isOver, type Run } from "../loop/run.js";
 import { taskRuns } from "../report/board.js";
 import { helpReply, notesReply, problemReply, refusedControlReply, statusReply } from "../report/replies.js";
@@ -98,6 +99,8 @@ async function bindAcceptance(
   { current }: Thread,
   comment: Comment | null,
 ): Promise<void> {
+  // A task's commit is not the head, which moves whenever another task is merged.
+  if (current && waitsOnTasks(current)) return;
   const pull =
     here ?? (current?.pull && !isOver(current.status) ? await readPull(desk.client, desk.repo, current.pull) : null);
   if (pull) await bindToHead(desk, pull, comment, "nobody");

@@ -93,11 +93,6 @@ async function applyTo(
   if (refusal(target, control) === null && !isLate) {
     if (control.name === "retry" || control.name === "refine") {
       event.config = await desk.configFor({ policy: target.options.policy, ...control.options });
-      // The remedy for one task holds for those that follow it. So do its options, unless they named that task.
-      const settings = { config: event.config, options: task === null ? control.options : {} };
-      if (target.assignment.kind === "task") {
-        await amend(parts, target.assignment.feature, () => [{ type: "reconfigured", ...settings }]);
-      }
     }
     if ("text" in control) event.images = await keepImages(desk, target, control.text);
     if (control.name === "accept" && waitsOnPlan(target)) {
@@ -113,7 +108,17 @@ async function applyTo(
     if (why !== null || wasApplied(desk, latest)) return [];
     return isDeepStrictEqual(latest.repo, repo) ? [event] : [{ type: "repo_moved", repo }, event];
   });
-  return why === null ? { kind: "applied", run } : { kind: "refused", run, why };
+  if (why !== null) return { kind: "refused", run, why };
+  await shareRemedy(desk, run, task);
+  return { kind: "applied", run };
+}
+
+/** The configuration that a task goes on with holds for those that follow it. So do options that named no task. */
+async function shareRemedy({ parts, source }: Desk, { assignment, controls }: Run, task: string | null): Promise<void> {
+  const { config, control } = controls.find((applied) => applied.source === source) ?? {};
+  if (assignment.kind !== "task" || !config || !control || !("options" in control)) return;
+  const options = task === null ? control.options : {};
+  await amend(parts, assignment.feature, () => [{ type: "reconfigured", config, options }]);
 }
 
 function applies(desk: Desk, run: Run, control: Control): boolean {

@@ -1,11 +1,11 @@
 // What follows when a run's configuration or options change under it.
-import type { EventOf, RunEvent } from "../../schemas/events.js";
+import type { EventOf, RunEvent, StepName } from "../../schemas/events.js";
 import { withRound } from "./rounds.js";
 import type { Change, Run } from "./run.js";
 
 type Settings = Pick<Run, "config" | "options">;
 
-const FROM_CHECKS = new Set<RunEvent["type"]>(["cleared", "baselined", "guarded", "verified"]);
+const CHECKING = new Set<StepName>(["preflight", "baseline", "guard", "verify", "recheck"]);
 
 export function haveSameChecks(a: Settings, b: Settings): boolean {
   const checksOf = ({ config: { setup, verify, services, env }, options }: Settings): string =>
@@ -26,5 +26,6 @@ export function reconfigured(run: Run, event: EventOf<"reconfigured">): Change {
 
 /** A step's events, less what it found with checks that have been replaced since it `began`. */
 export function stillValid(events: RunEvent[], began: Run, latest: Run): RunEvent[] {
-  return haveSameChecks(began, latest) ? events : events.filter(({ type }) => !FROM_CHECKS.has(type));
+  const isOfChecks = events.some((event) => event.type === "stepped" && CHECKING.has(event.step));
+  return isOfChecks && !haveSameChecks(began, latest) ? events.filter(({ type }) => type === "stepped") : events;
 }

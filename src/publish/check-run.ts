@@ -53,8 +53,10 @@ export async function showCheck(line: Line, author: Author, check: Check): Promi
   const { notes } = line.store;
   if ((await notes.setOnce(`turn/${place}`, author.id, TURN_MS)) !== author.id) throw new Later(200);
   try {
-    if (await claimCheck(line.store, place, author.rank, author.pull)) await write(line, author, check, record);
-    else await closeCheck(line, author, check);
+    const { isNewest, isShared } = await claimCheck(line.store, place, author.rank, author.pull);
+    // Another pull request's check may have come in front of a pending one, so the result needs a new one.
+    if (!isNewest || isShared) await closeCheck(line, author, check);
+    if (isNewest) await write(line, author, check, isShared ? await settledRecord(line, author, check) : record);
   } finally {
     await notes.delete(`turn/${place}`);
   }

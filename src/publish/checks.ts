@@ -27,6 +27,7 @@ export async function showChecks(stage: Stage): Promise<void> {
   const orphans = known.filter((name) => !wanted.has(name)).map((name) => name.split("/"));
   const show = async (own: Check): Promise<void> => {
     const check = await forEveryPull(stage, own);
+    if (!check) return closeCheck(line, author, own);
     await showCheck(line, author, check);
     if (check !== own && check.state === "in_progress") throw new Later(OTHER_PULL_MS);
   };

@@ -9,7 +9,7 @@ import type { StepContext } from "./step.js";
 
 const keyOf = (item: Pick<Tampering, "path" | "title">): string => findingKey({ ...item, source: "guard" });
 
-/** Looks at what agents wrote. An open finding is judged against the commit that it was raised against, and no other. */
+/** Looks at what agents wrote. An open finding also stands while the file differs from what it was raised against. */
 export async function guard(context: StepContext): Promise<RunEvent[]> {
   const { run, verifier } = context;
   const project = await projectOf(context);
@@ -20,9 +20,10 @@ export async function guard(context: StepContext): Promise<RunEvent[]> {
 
   const people = await peoplesWork(context, project.mirror);
   const found = people === run.tip.sha ? [] : await since(people);
-  const known = new Set(open.map(keyOf));
-  for (const item of found.filter((one) => !known.has(keyOf(one)))) {
-    tampering.push({ ...item, since: await lastUntouched(context, people, item.path) });
+  const raisedAgainst = new Map(open.map((finding) => [keyOf(finding), finding.commit]));
+  for (const item of found) {
+    const commit = raisedAgainst.get(keyOf(item)) ?? (await lastUntouched(context, people, item.path));
+    tampering.push({ ...item, since: commit });
   }
   for (const commit of new Set(open.map((finding) => finding.commit))) {
     const raised = open.filter((finding) => finding.commit === commit);

@@ -34,17 +34,24 @@ export function sharedRecords({ notes }: Store, scope: string): Records {
 }
 
 /**
- * Says that a run of this rank reports under the check's name, and whether it is the newest of its pull request that
- * does. A claim that names no pull request counts for all.
+ * Says that a run of this rank reports under the check's name. Returns whether it is the newest of its pull request that
+ * does, and whether another pull request does too. A claim that names no pull request counts for all.
  */
-export async function claimCheck({ redis }: Store, check: string, rank: number, pull: number | null): Promise<boolean> {
+export async function claimCheck(
+  { redis }: Store,
+  check: string,
+  rank: number,
+  pull: number | null,
+): Promise<{ isNewest: boolean; isShared: boolean }> {
   const key = claimsKey(check);
-  const [, , newer] = await Promise.all([
+  const [, , newer, all] = await Promise.all([
     redis.zadd(key, rank, pull === null ? rank : `${rank}#${pull}`),
     redis.pexpire(key, SHARED_MS),
     redis.zrangebyscore(key, `(${rank}`, "+inf"),
+    redis.zrangebyscore(key, "-inf", "+inf"),
   ]);
-  return !newer.some((claim) => pull === null || !claim.includes("#") || claim.endsWith(`#${pull}`));
+  const isForeign = (claim: string): boolean => pull !== null && claim.includes("#") && !claim.endsWith(`#${pull}`);
+  return { isNewest: newer.every(isForeign), isShared: all.some(isForeign) };
 }
 
 /** Whether anyone has reported under the check's name. */

@@ -53,6 +53,14 @@ describe.concurrent("the tamper guard", () => {
     expect(await thread.say("/camus refine")).toBe("done");
   });
 
+  it("does not take the loss of a maintainer's stricter check for an undoing", async () => {
+    const thread = await onIssue(stage, { implement: implemented(WEAKENED), fix: fixed(RESTORED) });
+    await thread.say(`${START} --rounds 1`);
+    await thread.repo.commit("camus/issue-1", { "check.sh": `${RESTORED["check.sh"]}test -f docs.md\n` });
+    await thread.outcome();
+    expect(await loop(thread)).toBe("needs_decision: verification_changed");
+  });
+
   it("leaves alone what a maintainer has accepted or written", async () => {
     const thread = await onIssue(stage, { implement: implemented(WEAKENED) });
     await thread.say(`${START} --rounds 1`);
@@ -109,11 +117,14 @@ describe.concurrent("a maintainer's push in mid-run", () => {
 });
 
 it.concurrent("knows its own push after the pull request could not be opened, and reviews nothing twice", async () => {
-  const turns = { implement: implemented(greeting("Yo")), review: [FAULTY, reviewed()], fix: fixed(greeting("Hey")) };
+  const fixing = held(fixed(greeting("Hey")));
+  const turns = { implement: implemented(greeting("Yo")), review: [FAULTY, reviewed()], fix: fixing.turn };
   const { repo, issue, outcome, roles, checks } = await onIssue(stage, turns);
   const outage = stage.github.fault({ repo, route: "POST /repos/{owner}/{repo}/pulls", status: 502, times: Infinity });
   issue.comment(START);
-  await stage.until(async () => (await stage.runs(repo))[0]?.rounds[1]?.review);
+  await stage.until(() => repo.branches().includes("camus/issue-1"));
+  fixing.release();
+  await stage.until(async () => (await repo.log("main..camus/issue-1")).length === 2);
   outage.clear();
   expect(await outcome()).toBe("done");
   expect([roles(), checks()]).toEqual(["implement review fix review", GREEN]);

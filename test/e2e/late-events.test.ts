@@ -1,5 +1,6 @@
 // GitHub delivers late and out of order. A command means what its writer could see.
 import { describe, expect, it } from "vitest";
+import { byTask, QUICKLY } from "../support/features.js";
 import { finding, fixed, implemented, reviewed } from "../support/models/index.js";
 import { greeting, held, OPEN, REVIEW, states } from "../support/pulls.js";
 import { onIssue, onPull, START } from "../support/thread.js";
@@ -38,6 +39,23 @@ describe.concurrent("a late", () => {
     await outcome();
     expect(lastSaid()).toContain("has pushed since your comment");
     expect(checks()[REVIEW]).toBe("failure");
+  });
+
+  it("acceptance of a feature's task holds, though another task was merged since", async () => {
+    const review = { apple: FAULTY, pear: FAULTY };
+    const list = "1. Add apple (depends on: none)\n2. Add pear (depends on: none)";
+    const { repo, issue, say, outcome } = await onIssue(
+      stage,
+      byTask({ review }),
+      {},
+      `${list}\n3. Add plum (depends on: none)`,
+    );
+    await say(`${QUICKLY} --rounds 1`);
+    const deliver = await delayed({ repo, event: "issue_comment" }, () => issue.comment("/camus accept --task 2"));
+    stage.github.advance(2_000);
+    await say("/camus accept --task 1");
+    await deliver();
+    expect(await outcome()).toBe("done");
   });
 
   it("push publishes no commit that was held since", async () => {

@@ -85,6 +85,18 @@ describe.concurrent("a stored pass", () => {
     expect((await stage.idle(repo)).ledger).toMatchObject([{ status: "open" }]);
   });
 
+  it("from a light loop is followed by the gate's own review", async () => {
+    const looping = held(reviewed());
+    const { pull, script, outcome } = await onPull(stage, greeting("Hi"), { review: [looping.turn, reviewed()] });
+    pull.comment("/camus-loop --effort low");
+    await looping.reached;
+    pull.ready();
+    await stage.github.settled();
+    looping.release();
+    await outcome();
+    expect(script.calls.map(({ effort }) => effort)).toEqual(["low", "medium"]);
+  });
+
   it("from a light review of a draft does not stand for the gate", async () => {
     const { pull, script, say, outcome } = await onPull(stage, greeting("Hi"));
     await say("/camus review --scope light --effort low");

@@ -31,7 +31,7 @@ describe.concurrent("a second pull request at the same commit", () => {
     await twin.close();
     closer.release();
     await outcome();
-    expect(checks(pull.head)[REVIEW]).toMatch(/^(failure|action_required)$/);
+    expect(checks(pull.head)[REVIEW]).toBe("failure");
   });
 
   it("does not turn a weakened check green", async () => {
@@ -63,6 +63,23 @@ describe.concurrent("a second pull request at the same commit", () => {
     expect(checks()[REVIEW]).toBe("failure");
     repo.rerun(repo.check(pull.head, REVIEW)!);
     await outcome();
+    expect(checks()[REVIEW]).toBe("success");
+  });
+
+  it("keeps its pass when the news comes late that the first, which failed, was closed", async () => {
+    const { repo, pull, mark, checks, outcome } = await gated({ review: [FAULTY, reviewed()] });
+    await repo.commit("release", { notes: "\n" });
+    const deliveries = stage.github.holdDeliveries({ repo, event: "pull_request" });
+    await pull.close();
+    const closing = deliveries.held.splice(0);
+    await repo.openPull({ head: "topic", base: "release", body: mark });
+    await deliveries.release();
+    await outcome();
+    const late = stage.github.holdDeliveries({ repo, event: "pull_request" });
+    late.held.push(...closing);
+    await late.release();
+    await outcome();
+    expect((await stage.runs(repo)).map(({ status }) => status)).toEqual(["cancelled", "done"]);
     expect(checks()[REVIEW]).toBe("success");
   });
 

@@ -21,7 +21,9 @@ const post = (path: string, form: Record<string, string>) =>
 
 const greeting = (word: string) => ({ "index.js": `export const greet = (name) => "${word}, " + name;\n` });
 const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
-const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click();
+/** A dialog opens only once the page's script has loaded. */
+const press = (page: Page, name: string) =>
+  page.waitForLoadState().then(() => page.getByRole("button", { name, exact: true }).click());
 const offered = (page: Page) => page.getByRole("group", { name: "Controls" }).getByRole("button").allTextContents();
 const stands = (page: Page, name: string | RegExp) => region(page, "Now").getByRole("heading", { name }).waitFor();
 
