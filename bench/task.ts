@@ -2,9 +2,10 @@
 import assert from "node:assert/strict";
 import type { RepoHandle } from "../test/support/github/index.js";
 import type { Stage } from "../test/support/stage.js";
+import { controlFigure } from "./control.js";
 import { type Figure, median, ms, sample, times } from "./figures.js";
-import { suite } from "./project.js";
-import { oneFixRound, openIssue, PATIENCE_MS, THINKING, type Think, timeToReadyPull } from "./rig.js";
+import { type Project, suite } from "./project.js";
+import { INSTANT, oneFixRound, openIssue, PATIENCE_MS, THINKING, type Think, timeToReadyPull } from "./rig.js";
 import { serialScript } from "./yardsticks.js";
 
 export type Task = Awaited<ReturnType<typeof runTask>>;
@@ -46,8 +47,27 @@ export async function runTask(stage: Stage, repo: RepoHandle, think: Think) {
   };
 }
 
+/** A cold task and then warm ones, in a new repository of so many source files. */
+export async function taskFigures(stage: Stage, project: Project, sourceFiles: number, overFloorMs: number) {
+  const repo = await stage.github.createRepo({ files: project(sourceFiles, THINKING) });
+  const cold = await runTask(stage, repo, THINKING);
+  const [tasks, yardsticks] = await sideBySide(stage, repo, THINKING);
+  const instant = await sideBySide(stage, repo, INSTANT);
+  const figures: Figure[] = [
+    { ...overFloor("Warm task", tasks, yardsticks), target: ["at most", overFloorMs] },
+    outsideThinking(tasks, yardsticks),
+    { ...againstSerial("Cold task", [cold], yardsticks), target: ["under", 1] },
+    overFloor("Zero think time", ...instant),
+    againstSerial("Zero think time", ...instant),
+    ...profile(tasks, yardsticks),
+    verifyOverhead(tasks, yardsticks),
+    await controlFigure(stage, cold.issue),
+  ];
+  return { repo, cold, tasks, figures };
+}
+
 /** Warm tasks, each followed by its serial script, so that both meet the machine in the same state. */
-export async function sideBySide(stage: Stage, repo: RepoHandle, think: Think) {
+async function sideBySide(stage: Stage, repo: RepoHandle, think: Think) {
   const pairs = await sample(SAMPLES, async () => {
     const task = await runTask(stage, repo, think);
     return { task, yardstick: await serialScript(stage, repo, task, think) };
@@ -55,7 +75,7 @@ export async function sideBySide(stage: Stage, repo: RepoHandle, think: Think) {
   return [pairs.map(({ task }) => task), pairs.map(({ yardstick }) => yardstick)] as const;
 }
 
-export function overFloor(measure: string, tasks: Task[], yardsticks: Yardstick[]): Figure {
+function overFloor(measure: string, tasks: Task[], yardsticks: Yardstick[]): Figure {
   const [camus, floor] = [median(tasks, ({ total }) => total), median(yardsticks, ({ floor }) => floor)];
   return {
     measure: `${measure}: over the floor`,
@@ -66,7 +86,7 @@ export function overFloor(measure: string, tasks: Task[], yardsticks: Yardstick[
 }
 
 /** Where the time over the floor goes, and what the serial script spends that Camus does not. */
-export function profile(tasks: Task[], yardsticks: Yardstick[]): Figure[] {
+function profile(tasks: Task[], yardsticks: Yardstick[]): Figure[] {
   const legs = LEGS.map((name, index): Figure => {
     const camus = median(tasks, ({ legs }) => legs[index]!);
     const floor = median(yardsticks, ({ legs }) => legs[index] ?? 0);
@@ -81,7 +101,7 @@ export function profile(tasks: Task[], yardsticks: Yardstick[]): Figure[] {
   return [...legs, ...setUp];
 }
 
-export function againstSerial(measure: string, tasks: Task[], yardsticks: Yardstick[]): Figure {
+function againstSerial(measure: string, tasks: Task[], yardsticks: Yardstick[]): Figure {
   const [camus, serial] = [median(tasks, ({ total }) => total), median(yardsticks, ({ serial }) => serial)];
   return {
     measure: `${measure}: of the serial script's time`,
@@ -91,7 +111,7 @@ export function againstSerial(measure: string, tasks: Task[], yardsticks: Yardst
   };
 }
 
-export function outsideThinking(tasks: Task[], yardsticks: Yardstick[]): Figure {
+function outsideThinking(tasks: Task[], yardsticks: Yardstick[]): Figure {
   const camus = median(tasks, ({ total }) => total) - THOUGHT_MS;
   const serial = median(yardsticks, ({ serial }) => serial) - THOUGHT_MS - THINKING.classify;
   const floor = median(yardsticks, ({ floor }) => floor) - THOUGHT_MS;
@@ -104,7 +124,7 @@ export function outsideThinking(tasks: Task[], yardsticks: Yardstick[]): Figure 
   };
 }
 
-export function verifyOverhead(tasks: Task[], yardsticks: Yardstick[]): Figure {
+function verifyOverhead(tasks: Task[], yardsticks: Yardstick[]): Figure {
   const [camus, bare] = [median(tasks, ({ verify }) => verify), median(yardsticks, ({ verify }) => verify)];
   return {
     measure: "Verify: over a bare npm test",
