@@ -11,7 +11,7 @@ export const Task = z.object({
   dependsOn: z.array(z.string()),
   /** The issue of this repository that the task stands for, if any. */
   issue: z.int().nullable(),
-  /** How many ticked tasks above it read the same. They are not this task, however the list is edited. */
+  /** How many ticked tasks above it read the same. Their being finished does not finish it. */
   tickedTwins: z.int().optional(),
 });
 export type Task = z.infer<typeof Task>;

@@ -18,14 +18,11 @@ const FINDING = /[\s,&]*(?:and\s+)?[`#]?f-?0*([1-9]\d{0,5})`?(?=[\s,&:;—–]|\
 /** After the last of several ids, these begin a sentence about that finding alone, as in "F1, F2 is the real bug". */
 const SAID_OF_ONE =
   /^ +(?:is|was|has|does|already|still|must|should|cover|stay|stand|remain|need|matter)(?:s|n['’]t)?\b/i;
-/** A name from the code and what to do with it, as in "toString() in Greeter". */
-const CODE_TO_CHANGE =
-  /^(?:the )?(?:`[^`]*`|\S+\(\)|[a-z]+[A-Z]\w*|\w+[_.][a-z]\S*)(?: method| function)? (?:in|on|to|with|so) /;
-/** The same in words, as in "the default timeout with 30 s". */
-const THING_TO_CHANGE = /^the (?:\S+ ){1,3}?(?:in|to|with|so) /i;
-/** A reason is a statement: it has a verb, or speaks of the review. */
+/** "The default to 30 s" or "toString() in Greeter": a thing or a name from the code, and what to do with it. */
+const THING_TO_CHANGE = /^(?:[Tt]he |`|\S+\(\)|[a-z]+[A-Z]|\w+[_.][a-z]).*? (?:in|to|with|so) /;
+/** A reason is a statement. A doubt costs one more comment and a wrong guess passes a review, so only sure signs count. */
 const STATEMENT =
-  /\b(?:is|are|was|were|has|have|do(?:es)?|did|can|will|\w+ed|review\w*|findings?|checks?|gate)(?:n['’]?t|not)?\b/i;
+  /^the (?:review|reviewer|findings?|team|risk)\b|\b(?:is|are|was|were|has|have|does|do|did|can|will|looks|seems)(?:n['’]?t|not)?\b/i;
 
 export function controlOptions(name: string): string[] {
   if (name === "retry" || name === "refine") return [...RUN_OPTIONS, "task"];
@@ -90,7 +87,7 @@ export function invalid(message: string): Command {
 
 function readsLikeTask(reason: string): boolean {
   const opening = THING_TO_CHANGE.exec(reason)?.[0];
-  return CODE_TO_CHANGE.test(reason) || (opening !== undefined && !STATEMENT.test(opening));
+  return opening !== undefined && !STATEMENT.test(opening);
 }
 
 function parseDismissal(text: string): Control | Command {

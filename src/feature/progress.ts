@@ -31,7 +31,7 @@ export function ownList(earlier: Run[], brief: Brief): Task[] | null {
     ...comments.map(({ text }) => text),
   ];
   const known = new Set(["", ...words(run.brief), ...run.guidance.map(({ text }) => text)]);
-  const isDone = earlier.slice(earlier.indexOf(run)).some(({ status }) => status === "done");
+  const isDone = earlier.slice(earlier.indexOf(run)).some(({ status }) => status === "done" || status === "no_changes");
   const asksMore = isDone && words(brief).some((text) => !known.has(text));
   return asksMore ? null : run.tasks.map(({ task }) => task);
 }

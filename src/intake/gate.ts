@@ -46,7 +46,7 @@ export async function gate(desk: Desk, pull: Pull, thread: Thread, asked: boolea
   await noteHead(desk.parts.store, desk.repo.id, pull.head, pull.number);
   if (!config) return;
   if (isOff) return block(desk, pull, "Not reviewed", ON_REQUEST);
-  if (pull.fork && !asked && !(await desk.canWrite(pull.author))) {
+  if (pull.fork && !asked && !wasLoopedOver(thread.work, pull) && !(await desk.canWrite(pull.author))) {
     if (!(await hasPassingTwin(desk, pull))) await block(desk, pull, "Waiting for a maintainer", ASK_FIRST);
     return;
   }
@@ -94,6 +94,11 @@ function covers(run: Run, pull: Pull): boolean {
 async function showsOtherReview({ parts: { store }, repo }: Desk, pull: Pull, { work }: Thread): Promise<boolean> {
   if (work?.pull === pull.number && work.baseBranch === pull.baseBranch && branchHead(work) === pull.head) return false;
   return (await pullsAt(store, repo.id, pull.head)).length > 0 && (await reviewOf(store, repo.id, pull)) !== "passed";
+}
+
+/** A maintainer who asked for a loop has vouched for the commit that it passed. */
+function wasLoopedOver(work: Run | null, pull: Pull): boolean {
+  return work?.kind === "pr_loop" && work.baseBranch === pull.baseBranch && passedAt(work, pull.head) === true;
 }
 
 /** Anyone can open the very same change a second time. That must not take its check away. */

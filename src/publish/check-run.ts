@@ -55,8 +55,9 @@ export async function showCheck(line: Line, author: Author, check: Check): Promi
   try {
     const { isNewest, isShared } = await claimCheck(line.store, place, author.rank, author.pull);
     // Another pull request's check may have come in front of a pending one, so the result needs a new one.
-    if (!isNewest || isShared) await closeCheck(line, author, check);
-    if (isNewest) await write(line, author, check, isShared ? await settledRecord(line, author, check) : record);
+    const startsAnew = isShared && !isPending(check.state);
+    if (!isNewest || startsAnew) await closeCheck(line, author, check);
+    if (isNewest) await write(line, author, check, startsAnew ? await settledRecord(line, author, check) : record);
   } finally {
     await notes.delete(`turn/${place}`);
   }

@@ -25,7 +25,7 @@ export function pullBody(run: Run, earlier: Run[] = []): string {
   // Only finished work is told of.
   const told = (one: Run): TaskState[] =>
     everyTask(one).filter((state) => (one === run ? isFinished(state) : isDelivered(one, state)));
-  for (const state of runs.flatMap(told)) {
+  for (const state of [...earlier, run].flatMap(told)) {
     // A task that this run skipped has its account in an earlier one.
     if (state.status !== "skipped" || !tasks.has(state.key)) tasks.set(state.key, state);
   }

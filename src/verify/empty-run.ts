@@ -10,7 +10,6 @@ const NONE = [
   /^running 0 tests$/m, // Cargo
   /\[no (?:test files|tests to run)\]$/m, // Go
   /No tests (?:found in project|match the provided pattern)/, // Foundry
-  /^make: (?:[`']\S*(?:test|check)\S*' is up to date|Nothing to be done for [`']\S*(?:test|check)\S*')\.$/m,
 ];
 /** Any sign that some part of the command did run one. */
 const SOME =
@@ -19,5 +18,12 @@ const SOME =
 /** Whether a command's output says that it ran no test at all. Many runners exit with 0 then. */
 export function ranNoTests(output: string): boolean {
   const plain = stripVTControlCharacters(output);
-  return NONE.some((sign) => sign.test(plain)) && !SOME.test(plain);
+  return makeWasIdle(plain) || (NONE.some((sign) => sign.test(plain)) && !SOME.test(plain));
+}
+
+/** Whether all that was printed is make's word that it ran no rule, as when a folder is named like the target. */
+export function makeWasIdle(output: string): boolean {
+  return /^make: (?:[`'](?:tests?|check)' is up to date|Nothing to be done for [`'](?:tests?|check)')\.$/.test(
+    output.trim(),
+  );
 }

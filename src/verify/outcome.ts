@@ -1,6 +1,6 @@
 import { type CheckResult, hasPassed, type Trouble, type VerifyResult } from "../../schemas/verify.js";
 import type { Outcome } from "../sandbox/sandbox.js";
-import { ranNoTests } from "./empty-run.js";
+import { makeWasIdle, ranNoTests } from "./empty-run.js";
 import { logExcerpt } from "./log-excerpt.js";
 import { runsTests } from "./plan.js";
 
@@ -72,7 +72,9 @@ function troubleOf({ command, outcome, exitCode, log }: CheckResult): Trouble {
   if (outcome === "no_tests") {
     return {
       cause: `\`${command}\` found no tests.`,
-      remedy: "Ask for one with `/camus refine add a test`, or name another check under `verify` in .github/camus.yml.",
+      remedy: makeWasIdle(log)
+        ? 'Make found nothing to do. Mark the target `.PHONY` on the base branch, or use `/camus retry --verify "make -B test"`.'
+        : "Ask for one with `/camus refine add a test`, or name another check under `verify` in .github/camus.yml.",
       gist: "no test ran",
     };
   }

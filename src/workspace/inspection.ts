@@ -25,12 +25,17 @@ while IFS= read -rd '' folder; do [[ -e /marks/$folder/${MARK} ]] || paths+=("$f
 const LIST_MODIFIED = `${SELECT_PATHS}
 ((\${#paths[@]} == 0)) || git -c core.quotePath=false diff -z --name-only --ignore-submodules=all -- "\${paths[@]}" > /git/modified`;
 
-// An ignored file, or one among a layer's, is recorded if a command added it to git by force.
-const SNAPSHOT = `${SELECT_PATHS}
-added=()
-[[ ! -f ${THEIRS}/index ]] || mapfile -d '' added < <(
-  GIT_INDEX_FILE=${THEIRS}/index git diff-index -z --cached --name-only --diff-filter=A HEAD -- 2> /dev/null)
-for path in "\${added[@]}"; do [[ ! -f $path && ! -L $path ]] || printf '%s\\0' "$path"; done > /git/forced
+// A file that a command has staged although the commit's own rules, or the layer's, ignore it was added by force.
+// One that was staged first and ignored afterwards was not.
+const FIND_FORCED = `
+if [[ -f ${THEIRS}/index ]] && GIT_INDEX_FILE=${THEIRS}/index git diff-index -z --cached --name-only --diff-filter=A HEAD -- > /git/staged && [[ -s /git/staged ]]; then
+  mkdir /tmp/rules
+  git ls-files -z | sed -znE '/(^|\\/)\\.gitignore$/p' | git checkout-index -z --stdin --prefix=/tmp/rules/
+  sed -z 's|^|./|' /git/staged | GIT_WORK_TREE=/tmp/rules GIT_LITERAL_PATHSPECS=0 git -C /tmp/rules check-ignore -z --no-index --stdin || true
+fi > /git/forced
+`;
+
+const SNAPSHOT = `${SELECT_PATHS}${FIND_FORCED}
 ((\${#paths[@]} > 0)) || mapfile -d '' paths < /git/forced
 ((\${#paths[@]} > 0)) || exit 0
 refuse() { printf %s "$1" > /git/refusal; exit ${REFUSED}; }
@@ -126,7 +131,7 @@ export class Inspector {
     const folder = this.scratch.create();
     const gitDir = join(folder, "git");
     try {
-      writeGitDir(gitDir, subject.pristine.tree);
+      writeGitDir(gitDir, subject.pristine.tree, subject.excluded);
       copyIndex(subject.pristine.gitDir, gitDir);
       writeFiles(gitDir, {
         leaves: joinRecords(subject.touched.leaves.filter((path) => !/(^|\/)\.git$/.test(path))),

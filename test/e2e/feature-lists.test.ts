@@ -28,27 +28,37 @@ describe.concurrent("a feature", () => {
   });
 
   it("that planned itself plans again only for new words", async () => {
-    const plans = ["apple", "pear"].map((name) => taskPlan({ tasks: [plannedTask({ title: `Add ${name}` })] }));
-    const { repo, script, say } = await onIssue(stage, { ...byTask(), taskPlan: plans });
+    const plans = ["apple", "nothing", "pear"].map((name) =>
+      taskPlan({ tasks: [plannedTask({ title: `Add ${name}` })] }),
+    );
+    const { repo, script, say } = await onIssue(stage, {
+      ...byTask({ implement: { nothing: implemented({}) } }),
+      taskPlan: plans,
+    });
     await say(QUICKLY);
     const calls = script.calls.length;
     await say(QUICKLY);
     expect((await stage.runs(repo))[1]).toMatchObject({ kind: "feature", status: "no_changes" });
     expect(script.calls).toHaveLength(calls);
+    await say(`${QUICKLY} Anything else?`);
     expect(await say(`${QUICKLY} Pears too`)).toBe("done");
     expect(await repo.pulls()[0].files()).toEqual(["apple.txt", "pear.txt"]);
   });
 
   it("closes no issue for a task that changed nothing, and stays finished after one", async () => {
     const { repo, issue, say } = await onIssue(stage, byTask({ implement: { pear: implemented({}) } }));
-    const [apple, pear] = ["apple", "pear"].map((name) => repo.openIssue({ title: `Add ${name}`, body: "Soon." }));
+    const [apple, pear, plum] = ["apple", "pear", "plum"].map((name) =>
+      repo.openIssue({ title: `Add ${name}`, body: "Soon." }),
+    );
     issue.addSubIssue(apple);
     await say(QUICKLY);
     issue.addSubIssue(pear);
     await say(QUICKLY);
     expect((await stage.runs(repo))[1]).toMatchObject({ kind: "feature", status: "no_changes" });
-    const { body } = repo.pulls()[0];
-    expect(body.match(/Closes #\d+/g)).toEqual([`Closes #${issue.number}`, `Closes #${apple.number}`]);
-    expect(body).toMatch(/Changed nothing.*Finished at/s);
+    expect(repo.pulls()[0].body).toMatch(/Changed nothing.*Finished at/s);
+    issue.addSubIssue(plum);
+    await say(QUICKLY);
+    const closes = [issue, apple, plum].map(({ number }) => `Closes #${number}`);
+    expect(repo.pulls()[0].body.match(/Closes #\d+/g)).toEqual(closes);
   });
 });

@@ -97,6 +97,18 @@ describe.concurrent("a stored pass", () => {
     expect(script.calls.map(({ effort }) => effort)).toEqual(["low", "medium"]);
   });
 
+  it("from a light loop on a stranger's fork is followed by it too", async () => {
+    const { repo, mark, script } = await stage.project();
+    const fork = await repo.fork();
+    await fork.commit("topic", greeting("Hi"));
+    const pull = await repo.openPull({ head: "topic", fork, body: mark, maintainerCanModify: true });
+    await stage.idle(repo);
+    pull.comment("/camus-loop --effort low");
+    await stage.idle(repo);
+    expect(script.calls.map(({ effort }) => effort)).toEqual(["low", "medium"]);
+    expect(states(repo, pull.head)[REVIEW]).toBe("success");
+  });
+
   it("from a light review of a draft does not stand for the gate", async () => {
     const { pull, script, say, outcome } = await onPull(stage, greeting("Hi"));
     await say("/camus review --scope light --effort low");

@@ -86,3 +86,11 @@ it.concurrent("gives the maker a note that came in while it changed nothing", as
   expect(await outcome()).toBe("done");
   expect(script.callsOf("implement")[1].prompt).toContain("Look in index.js");
 });
+
+it.concurrent("takes a make that finds nothing to do for no pass, and names a way on", async () => {
+  const files = { ".github/camus.yml": null, Makefile: "test:\n\tsh check.sh\n", "test/data.txt": "\n" };
+  const { say, lastSaid } = await onIssue(stage, { implement: implemented(greeting("BROKEN")) }, files);
+  expect(await say(`${START} --rounds 1`)).toBe("needs_decision: verify_inconclusive");
+  expect(lastSaid()).toContain(".PHONY");
+  expect(await say('/camus retry --verify "make -B test"')).toBe("needs_decision: verify_failed");
+});

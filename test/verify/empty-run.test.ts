@@ -23,6 +23,7 @@ it.each([
 it.each([
   "",
   "make: 'all' is up to date.\nmake[1]: Nothing to be done for 'check'.\n",
+  "make: 'tests' is up to date.\nAll tests passed (42 assertions in 7 test cases)\n",
   "\n  10 passing (1ms)\n",
   "===== 1 passed, 3 skipped in 0.01s =====\n",
   "libs/a test: # pass 0\nlibs/b test: # pass 3\n",

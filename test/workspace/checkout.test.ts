@@ -170,11 +170,18 @@ describe.each(["overlays", "copies"])("with %s", async (kind) => {
     const { checkout, layer, changed } = await repository();
     const options = await layer("mkdir deps; echo 1 > deps/x; echo 2 > lock");
     const [written, untouched] = [await checkout(undefined, options), await checkout(undefined, options)];
-    const files = "a.log b.log gone.log deps/y 'new *'";
+    const files = "a.log b.log gone.log deps/y 'new *' './:(x) *.log'";
     await run(written, `touch ${files}; git add -f ${files}; git rm -q --cached b.log; rm gone.log; git commit -qm x`);
-    expect(await changed(written)).toEqual(["a.log", "deps/y", "new *"]);
+    expect(await changed(written)).toEqual([":(x) *.log", "a.log", "deps/y", "new *"]);
     await run(untouched, "git add -f lock");
     expect(await changed(untouched)).toEqual(["lock"]);
+  });
+
+  it("takes neither a file that was staged and then ignored, nor a plain add of a layer's, for a forced one", async () => {
+    const { checkout, layer, changed } = await repository(`${START}; echo '!deps' >> .gitignore`);
+    const tree = await checkout(undefined, await layer("mkdir deps; echo 1 > deps/x"));
+    await run(tree, "echo s > secret; git add -A; git ls-files --error-unmatch deps/x; echo secret >> .gitignore");
+    expect(await changed(tree)).toEqual([".gitignore"]);
   });
 
   it("takes a snapshot whatever a command did to the index", async () => {
