@@ -12,11 +12,15 @@ const NAME_A_CHECK =
   "To go without, set `verify: none` there.";
 
 /** The checks from `--verify`, else from the configuration, else from what the base commit holds. */
-export async function planChecks(base: Tree, { config, options }: Pick<Project, "config" | "options">): Promise<Plan> {
+export async function planChecks(
+  base: Tree,
+  { config, options }: Pick<Project, "config" | "options">,
+  change: Tree = base,
+): Promise<Plan> {
   const folder = folderOf(options);
   const named = [options.verify?.trim() || config.verify || []].flat();
   if (named.length === 1 && named[0]?.toLowerCase() === "none") return { kind: "off" };
-  const commands = named.length > 0 ? named : await detectChecks(base, folder);
+  const commands = named.length > 0 ? named : await detectChecks(base, folder, change);
   if (commands.length > 0) return { kind: "checks", commands, folder };
   if (folder !== "." && !base.hasFolder(folder)) {
     return { kind: "no_verifier", cause: `The repository has no folder ${folder}.`, remedy: "Correct `--path`." };
@@ -42,7 +46,7 @@ export function runsTests(command: string): boolean {
   return /\b(?:py)?test\b(?!:types)/.test(command);
 }
 
-async function detectChecks(base: Tree, folder: string): Promise<string[]> {
-  const found = (await Promise.all(STACKS.map((stack) => stack.checks(base, folder)))).flat();
+async function detectChecks(base: Tree, folder: string, change: Tree): Promise<string[]> {
+  const found = (await Promise.all(STACKS.map((stack) => stack.checks(base, folder, change)))).flat();
   return found.some(runsTests) ? found : [...found, ...(await makeChecks(base, folder))];
 }

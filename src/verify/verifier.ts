@@ -50,8 +50,9 @@ export class Verifier {
     this.environments = new Environments(parts, this.trees);
   }
 
-  async plan(project: Project): Promise<Plan> {
-    return planChecks(await this.trees.of(project.mirror, project.base), project);
+  async plan(project: Project, commit = project.base): Promise<Plan> {
+    const base = await this.trees.of(project.mirror, project.base);
+    return planChecks(base, project, await this.trees.of(project.mirror, commit));
   }
 
   /** Whether there are checks and they can run. It builds the dependency layer on the way. `verify: none` is ready. */
@@ -81,7 +82,7 @@ export class Verifier {
 
   /** Runs the checks on a clean checkout of `commit`. With none to run, it is inconclusive. */
   async verify(project: Project, commit: string, signal?: AbortSignal, attempt: Attempt = {}): Promise<VerifyResult> {
-    const plan = await this.plan(project);
+    const plan = await this.plan(project, commit);
     if (plan.kind === "checks") return this.judge(project, commit, plan.commands, signal, attempt);
     const { cause, remedy } =
       plan.kind === "off" ? { cause: "Verification is off.", remedy: "Set `verify` in .github/camus.yml." } : plan;

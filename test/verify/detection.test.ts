@@ -98,6 +98,36 @@ describe("detection", () => {
     expect((await planChecks(treeOf(files), settings())).kind).toBe("no_verifier");
   });
 
+  it("runs every name that members have for their type check", async () => {
+    const scripts = (name: string) => json({ scripts: { [name]: "tsc" } });
+    const tree = treeOf({
+      ...WORKSPACE,
+      "libs/a/package.json": scripts("typecheck"),
+      "libs/b/package.json": scripts("type-check"),
+    });
+    const commands = ["typecheck", "type-check"].map((name) => `pnpm --recursive --if-present run ${name}`);
+    expect(await planChecks(tree, settings())).toMatchObject({ commands });
+  });
+
+  it("passes over a member with npm's placeholder, but not over those that a change gives tests", async () => {
+    const tested = WORKSPACE["libs/a/package.json"];
+    const base = {
+      ...WORKSPACE,
+      "libs/b/package.json": json({ scripts: { test: "echo no test specified && exit 1" } }),
+    };
+    const change = {
+      ...base,
+      "libs/a/package.json": "{}",
+      "libs/b/package.json": tested,
+      "libs/c/package.json": tested,
+    };
+    const inEach = (...members: string[]) => members.map((member) => `cd libs/${member} && pnpm run test`);
+    expect(await planChecks(treeOf(base), settings())).toMatchObject({ commands: inEach("a") });
+    expect(await planChecks(treeOf(base), settings(), treeOf(change))).toMatchObject({
+      commands: inEach("a", "b", "c"),
+    });
+  });
+
   it("prefers --verify to the configuration, and that to detection", async () => {
     const tree = treeOf(node({}));
     expect(await planChecks(tree, settings({ verify: "None" }))).toEqual({ kind: "off" });

@@ -16,18 +16,21 @@ export const node: Stack = {
   inputs:
     /(?:^|\/)(?:package\.json|package-lock\.json|npm-shrinkwrap\.json|pnpm-(?:lock|workspace)\.yaml|\.pnpmfile\.[cm]js|yarn\.lock|\.yarnrc(?:\.yml)?|bun\.lockb?|bunfig\.toml|\.npmrc)$|(?:^|\/)(?:\.yarn|patches)\/|\.patch$/,
 
-  async checks(tree, folder) {
+  async checks(tree, folder, change) {
     const project = await readNodeProject(tree, folder);
     if (!project) return [];
     const manager = await managerOf(tree, project.root);
-    const run = (script: string): string[] => scriptCommands(project, manager, script);
+    const later = (await readNodeProject(change, folder))?.members ?? [];
+    const run = (script: string): string[] => scriptCommands(project, manager, script, later);
     // A script named `types` may just as well write declarations.
     const names = project.own.scripts.get("types")?.includes("--noEmit") ? [...TYPE_SCRIPTS, "types"] : TYPE_SCRIPTS;
-    const named = names.find((script) => project.own.scripts.has(script) || run(script).length > 0);
-    const types = named === undefined ? undefined : run(named);
+    const own = names.find((script) => project.own.scripts.has(script));
+    // Each member may have its own name for it.
+    const types = own === undefined ? names.flatMap(run) : run(own);
+    const usesTsc = own === undefined && types.length === 0 && (await canRunTsc(tree, project));
     return [
       ...(needsBuild(tree, project) ? run("build") : []),
-      ...(types ?? ((await canRunTsc(tree, project)) ? [`${manager.exec} tsc --noEmit --skipLibCheck`] : [])),
+      ...(usesTsc ? [`${manager.exec} tsc --noEmit --skipLibCheck`] : types),
       ...run("lint"),
       ...run("test"),
     ];
@@ -51,7 +54,13 @@ export const node: Stack = {
   },
 };
 
-function scriptCommands({ own, root, members }: NodeProject, manager: Manager, script: string): string[] {
+/** `later` are the members as the change leaves them. A run over the whole workspace would find those by itself. */
+function scriptCommands(
+  { own, root, members }: NodeProject,
+  manager: Manager,
+  script: string,
+  later: Package[],
+): string[] {
   const has = ({ scripts }: Package): boolean =>
     !!scripts.get(script)?.trim() && !PLACEHOLDER.test(scripts.get(script) ?? "");
   const command = `${manager.program} run ${script}`;
@@ -59,7 +68,7 @@ function scriptCommands({ own, root, members }: NodeProject, manager: Manager, s
   if (own.folder !== root.folder || !members.some(has)) return [];
   const hasPlaceholder = members.some((member) => member.scripts.has(script) && !has(member));
   return hasPlaceholder
-    ? members.filter(has).map((member) => runIn(member.folder, own.folder, command))
+    ? [...new Set([...members, ...later].filter(has).map((member) => runIn(member.folder, own.folder, command)))]
     : [manager.each(script)];
 }
 

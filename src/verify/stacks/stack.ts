@@ -6,7 +6,8 @@ import type { Tree } from "../tree.js";
 export interface Stack {
   /** The files, at any depth, that decide what an install produces. */
   inputs: RegExp;
-  checks(tree: Tree, folder: string): Promise<string[]>;
+  /** `tree` decides what is run. `change` can only add workspace members to run it in. */
+  checks(tree: Tree, folder: string, change: Tree): Promise<string[]>;
   /** Null where the stack is not in use. */
   needs(tree: Tree, folder: string, checks: string[]): Promise<Needs | null>;
 }
