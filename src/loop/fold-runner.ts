@@ -19,8 +19,11 @@ export function runnerChange(run: Run, event: RunnerEvent, at: number): Change {
       };
     case "released":
       return { used, clockAt: null };
-    case "stepped":
-      return { used, clockAt: at, restarts: 0, ...afterStep(run, event, at) };
+    case "stepped": {
+      // Waiting out a vendor's outage is not the run's work. A push waits beside steps that are.
+      const waited = event.outage?.excused && event.step !== "push";
+      return { used: waited ? run.used : used, clockAt: at, restarts: 0, ...afterStep(run, event, at) };
+    }
     case "spent":
       return {
         usage: { ...run.usage, [event.vendor]: addUsage(run.usage[event.vendor], event.usage) },
