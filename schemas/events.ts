@@ -211,6 +211,8 @@ export const RunEvent = z.discriminatedUnion("type", [
     /** What maintainers accepted or dismissed in the task, which holds for the whole feature. */
     waived: z.array(Finding),
     notes: z.array(Note).optional(),
+    maker: Provenance.nullable().optional(),
+    spent: z.object({ usage: z.record(Vendor, Usage), costUsd: z.number() }).optional(),
   }),
   /** In a task's own journal: it no longer merges cleanly into the feature branch, now at `onto`. */
   event("task_conflicted", { head: z.string(), onto: z.string() }),

@@ -47,7 +47,7 @@ export const Receipt = z.object({
   findings: z.array(
     Finding.pick({ id: true, source: true, status: true, priority: true, title: true, path: true, waiver: true }),
   ),
-  /** Of the whole run, when the receipt was made. */
+  /** Of the whole run, with a feature's merged tasks, when the receipt was made. */
   tokens: z.object({ claude: Usage, codex: Usage, claudeEstimateUsd: z.number() }),
 });
 export type Receipt = z.infer<typeof Receipt>;

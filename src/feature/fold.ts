@@ -41,13 +41,19 @@ export function featureChange(run: Run, event: FeatureEvent): Change {
     case "task_changed":
       return changed(run, event);
     case "task_merged": {
-      const { summary, decisions, head, commits } = event;
+      const { summary, decisions, head, commits, spent } = event;
       // After a force-push, a task's work is in one new commit and not in its own.
       const own = commits.length === 1 ? { head: head.sha } : {};
       return {
-        ...withTask(run, ({ key }) => key === event.key, { status: "merged", account: { summary, decisions }, ...own }),
+        ...withTask(run, ({ key }) => key === event.key, {
+          status: "merged",
+          account: { summary, decisions },
+          spent,
+          ...own,
+        }),
         commits: [...run.commits, ...commits],
         tip: head,
+        maker: event.maker ?? run.maker,
         // Held work from the final loop keeps what is built on it off GitHub too.
         clear: run.clear === run.tip?.sha ? head.sha : run.clear,
         // The bound is on pushes with no progress between them. A feature can take hours.

@@ -43,9 +43,10 @@ export function renumbering({ assignment }: Run, { id }: Task): EventOf<"task_re
 }
 
 /** What a merged task leaves to its feature, besides its commits. */
-export function legacyOf(task: Run): Pick<EventOf<"task_merged">, "summary" | "decisions" | "waived" | "notes"> {
+export function legacyOf(task: Run): Omit<EventOf<"task_merged">, "type" | "key" | "commits" | "head"> {
   const notes = task.guidance.filter(({ from }) => !from).map((note) => passedOn(task, note));
-  return { summary: task.summary, decisions: task.decisions, waived: waivedIn(task), notes };
+  const { summary, decisions, maker, usage, costUsd } = task;
+  return { summary, decisions, waived: waivedIn(task), notes, maker, spent: { usage, costUsd } };
 }
 
 function waivedIn({ ledger }: Run): Run["ledger"] {

@@ -161,16 +161,17 @@ function replayed(run: Run, { onto, base, commits, baseBranch = run.baseBranch }
 function synced(run: Run, { base, commit }: EventOf<"synced">): Change {
   const done = { inSync: true, conflictsWith: null, draft: null };
   const granted = run.rounds.length > 0 ? Math.max(roundCap(run), reviewedRounds(run) + EXTRA_ROUNDS) : run.granted;
+  const maker = run.commits.some(({ sha }) => sha === run.tip?.sha) ? run.maker : null;
   if (!commit) {
     const unreviewed = run.tip !== null && currentRound(run)?.commit.sha !== run.tip.sha ? run.tip : null;
-    return unreviewed ? { ...done, granted, ...openRound(run, unreviewed, null) } : done;
+    return unreviewed ? { ...done, granted, ...openRound(run, unreviewed, maker) } : done;
   }
   // A task that is made again on a rewritten branch leaves its earlier commits behind.
   const line =
     commit.parents[0] === base.sha ? { commits: [commit], clear: base.sha } : { commits: [...run.commits, commit] };
   const moved = { base, origin: base.sha, unvetted: [], tip: pointOf(commit), ...line, baseline: null };
   const syncs = run.syncs + (run.rounds.length > 0 ? 1 : 0);
-  return { ...done, ...moved, granted, syncs, ...openRound({ ...run, ...moved }, commit, null) };
+  return { ...done, ...moved, granted, syncs, ...openRound({ ...run, ...moved }, commit, maker) };
 }
 
 function afterWork(run: Run, event: EventOf<"implemented" | "fixed">): Change {

@@ -59,6 +59,8 @@ export interface TaskState {
   account: ImplementReply | null;
   /** Steering that came before it started. */
   notes: Note[];
+  /** What its own run had used when it was merged. */
+  spent?: Pick<Run, "usage" | "costUsd">;
 }
 
 export interface Run extends Request {

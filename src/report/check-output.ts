@@ -9,7 +9,7 @@ import { findingInFull, findingsOf, gravestFirst, nits, waivers } from "./findin
 import { fit, type Part } from "./fit.js";
 import { headline } from "./headline.js";
 import { blocks, bullets, count, folded, MAX_BODY, person, ranked, shortSha, troubleText } from "./markup.js";
-import { receiptOf } from "./receipt.js";
+import { receiptOf, spentOn } from "./receipt.js";
 import { clip, code, fenced, inline, prose, terminal } from "./safe-text.js";
 
 interface Annotation {
@@ -72,7 +72,7 @@ export function verifySummary(run: Run, round: Round): string {
 
 export function receiptText(run: Run, round: Round): string {
   const receipt = receiptOf(run, round);
-  const tokens = tokensLine([run]);
+  const tokens = tokensLine([spentOn(run)]);
   const facts = [
     `Base ${code(receipt.base)}`,
     `Head ${code(receipt.head)}`,

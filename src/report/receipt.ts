@@ -1,10 +1,13 @@
 import type { Receipt } from "../../schemas/receipt.js";
+import { addUsage } from "../../schemas/usage.js";
+import { everyTask } from "../feature/fold.js";
 import { currentRound, type Round, type Run } from "../loop/run.js";
 import { overrideOf, remoteOf, reviewPasses, verifyPasses, verifyState } from "../loop/standing.js";
 import { findingsOf } from "./findings.js";
 
 export function receiptOf(run: Run, round: Round): Receipt {
   const { commit, review } = round;
+  const { usage, costUsd } = spentOn(run);
   const remote = remoteOf(run, commit.sha);
   return {
     format: 1,
@@ -41,6 +44,19 @@ export function receiptOf(run: Run, round: Round): Receipt {
     findings: findingsOf(run, round).map(({ id, source, status, priority, title, path, waiver }) => {
       return { id, source, status, priority, title, path, waiver };
     }),
-    tokens: { ...run.usage, claudeEstimateUsd: run.costUsd },
+    tokens: { ...usage, claudeEstimateUsd: costUsd },
   };
+}
+
+/** What went into the run's commits: for a feature, its merged tasks too. */
+export function spentOn(run: Run): Pick<Run, "usage" | "costUsd"> {
+  return everyTask(run)
+    .flatMap(({ spent }) => spent ?? [])
+    .reduce(
+      (sum, { usage, costUsd }) => ({
+        usage: { claude: addUsage(sum.usage.claude, usage.claude), codex: addUsage(sum.usage.codex, usage.codex) },
+        costUsd: sum.costUsd + costUsd,
+      }),
+      run,
+    );
 }

@@ -5,6 +5,7 @@ import { critiquePrompt } from "../briefing/reviewer.js";
 import { paragraphs, tag } from "../briefing/tags.js";
 import { tasksOf } from "../feature/blueprint.js";
 import { checkTasks } from "../feature/task-list.js";
+import { mustAsk } from "../loop/modes.js";
 import { missingQuestion } from "./make.js";
 import { askMakerToRead } from "./maker.js";
 import { promptText } from "./materials.js";
@@ -20,12 +21,13 @@ export async function draftPlan(context: StepContext): Promise<RunEvent[]> {
   const earlier = blueprint
     ? paragraphs(await promptText("task-plan"), tag("plan", JSON.stringify(blueprint.plan)))
     : "";
+  const onlyAsks = ({ tasks, clarity }: TaskPlanReply): boolean => tasks.length === 0 && mustAsk(context.run, clarity);
   const { reply, turn } = await askMakerToRead(context, {
     prompt: blueprint ? "revise-plan" : "task-plan",
     forgotten: earlier,
     details: paragraphs(...issues),
     schema: TaskPlanReply,
-    lacks: (plan) => missingQuestion(plan) ?? checkTasks(tasksOf(plan)),
+    lacks: (plan) => missingQuestion(plan) ?? (onlyAsks(plan) ? null : checkTasks(tasksOf(plan))),
   });
   return [{ type: "plan_drafted", ...turn, plan: reply, tasks: tasksOf(reply) }];
 }

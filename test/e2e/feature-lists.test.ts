@@ -17,6 +17,22 @@ describe.concurrent("a feature", () => {
     expect(await repo.pulls()[0].files()).toEqual(["first.txt", "second.txt"]);
   });
 
+  it("names its tasks' maker and counts their tokens in its receipt", async () => {
+    const { repo, say, head } = await onIssue(stage, byTask(), {}, "- Add apple\n- Add pear");
+    await say(QUICKLY);
+    const { text } = repo.check(head(), "Camus review")!.output;
+    expect(text).toMatch(/Written by .*opus/);
+    expect(text).toMatch(/So far: Claude 480 tokens.* Codex 360 tokens/);
+  });
+
+  it("asks a question that its planner could not plan without", async () => {
+    const unsure = taskPlan({ clarity: "ambiguous", question: "Which fruit?", tasks: [] });
+    const { say, lastSaid } = await onIssue(stage, { taskPlan: [unsure, taskPlan()] });
+    expect(await say("/camus-feat")).toBe("needs_answer");
+    expect(lastSaid()).toContain("Which fruit?");
+    expect(await say("/camus answer Apples")).toBe("needs_decision");
+  });
+
   it("keeps the written order around a task that is finished", async () => {
     const unsure = planned({ clarity: "ambiguous", question: "Which kind?" });
     const { issue, mark, script, say } = await onIssue(stage, byTask({ plan: { cherry: unsure } }), {}, "- Add apple");
