@@ -43,7 +43,8 @@ async function publishRun(id: string, deps: Deps): Promise<void> {
     await line.all([showPull, showChecks, showComments, showReviews, answerThreads].map((show) => show(stage)));
     await store.catalog.markPublished(id, run.version);
   } catch (error) {
-    if (error instanceof LeaseLost) return;
+    // What this publisher sent last may have landed on top of its successor's.
+    if (error instanceof LeaseLost) return queues.show(id);
     if (error instanceof Later) return queues.alarm("publish", id, alarmTime(error.ms));
     const cause = messageOf(error);
     log.warn({ run: id, cause }, "Publishing failed, and will be tried again");

@@ -3,8 +3,9 @@
 import { digest } from "../basics/digest.js";
 import { type Check, type CheckState, isPending } from "../report/checks.js";
 import { marker } from "../report/markup.js";
-import { claimCheck, isClaimed, type Records } from "../store/shown.js";
-import { Later, type Line } from "./line.js";
+import { LeaseLost } from "../store/journal.js";
+import { claimCheck, isClaimed, type Records, SHARED_MS } from "../store/shown.js";
+import { type Call, Later, type Line } from "./line.js";
 
 /** Whoever shows a check: a run, or a blockade. */
 export interface Author {
@@ -43,21 +44,24 @@ export function recordName({ commit, name }: Pick<Check, "commit" | "name">): st
 export async function showCheck(line: Line, author: Author, check: Check): Promise<void> {
   const record = await settledRecord(line, author, check);
   const { shown } = record;
-  const place = `${line.repo.id}/${check.commit}/${check.name}`;
-  if (shown?.digest === digestOf(check)) return;
+  const place = placeOf(line, check);
+  const { notes } = line.store;
+  const strays = Number(await notes.get(`strays/${place}`));
+  const wanted = digestOf(check, strays);
+  if (shown?.digest === wanted) return;
   if (!shown && check.onlyToReplace && !(await isClaimed(line.store, place))) return;
   // A check never goes back to the queue.
   if (shown?.state === "in_progress" && check.state === "queued") return;
 
   // Authors take turns, or an older one's request could land after a newer one's.
-  const { notes } = line.store;
   if ((await notes.setOnce(`turn/${place}`, author.id, TURN_MS)) !== author.id) throw new Later(200);
   try {
     const { isNewest, isShared } = await claimCheck(line.store, place, author.rank, author.pull);
-    // Another pull request's check may have come in front of a pending one, so the result needs a new one.
-    const startsAnew = isShared && !isPending(check.state);
+    // A stray, or another pull request's check, may have come in front of a pending one. Only a new one passes it.
+    const startsAnew = strays > 0 || (isShared && !isPending(check.state));
     if (!isNewest || startsAnew) await closeCheck(line, author, check);
-    if (isNewest) await write(line, author, check, startsAnew ? await settledRecord(line, author, check) : record);
+    if (isNewest)
+      await write(line, author, check, wanted, startsAnew ? await settledRecord(line, author, check) : record);
   } finally {
     await notes.delete(`turn/${place}`);
   }
@@ -68,21 +72,16 @@ export async function closeCheck(line: Line, author: Author, check: Pick<Check, 
   const record = await settledRecord(line, author, check);
   const { shown } = record;
   if (!shown || !isPending(shown.state)) return;
-  const output = { title: "Superseded", summary: "Later work has taken the place of this check." };
-  // GitHub takes the check that was completed last for the latest.
-  const change = { conclusion: "cancelled", completed_at: shown.startedAt, output } as const;
-  await line.write("result", (client, repo) =>
-    client.rest.checks.update({ ...repo, check_run_id: shown.id, ...change }),
-  );
+  await line.write("result", cancelling(shown));
   await author.records.set(recordName(check), { ...record, shown: { ...shown, state: "cancelled", digest: "" } });
 }
 
-async function write(line: Line, author: Author, check: Check, record: CheckRecord): Promise<void> {
+async function write(line: Line, author: Author, check: Check, wanted: string, record: CheckRecord): Promise<void> {
   const { name, commit, state, actions } = check;
   // A completed check run cannot be changed reliably, so only a pending one is updated.
   const open = record.shown && isPending(record.shown.state) ? record.shown : null;
   const tries = record.tries + 1;
-  const doubt = { state, digest: digestOf(check), startedAt: open?.startedAt ?? new Date().toISOString() };
+  const doubt = { state, digest: wanted, startedAt: open?.startedAt ?? new Date().toISOString() };
   // Until a pending check takes its place, an earlier result still stands.
   const urgency = open && isPending(state) ? "progress" : "result";
   const { data } = await line.write(urgency, async (client, repo) => {
@@ -99,7 +98,27 @@ async function write(line: Line, author: Author, check: Check, record: CheckReco
       ? client.rest.checks.update({ ...fields, check_run_id: open.id })
       : client.rest.checks.create({ ...fields, name, head_sha: commit });
   });
-  await author.records.set(recordName(check), { shown: { ...doubt, id: Number(data.id) }, tries, doubt: null });
+  const shown = { ...doubt, id: Number(data.id) };
+  try {
+    await author.records.set(recordName(check), { shown, tries, doubt: null });
+  } catch (error) {
+    if (error instanceof LeaseLost) await disown(line, check, shown);
+    throw error;
+  }
+}
+
+/** A process that froze with its request on the way can write after its successor has, who must then write again. */
+async function disown(line: Line, check: Check, stray: Shown): Promise<void> {
+  await line.store.notes.add(`strays/${placeOf(line, check)}`, 1, SHARED_MS);
+  // Sent as a read, since the fence would stop a write.
+  if (isPending(stray.state)) await line.read(cancelling(stray));
+}
+
+function cancelling({ id, startedAt }: Shown): Call<unknown> {
+  const output = { title: "Superseded", summary: "Later work has taken the place of this check." };
+  // GitHub takes the check that was completed last for the latest.
+  const change = { conclusion: "cancelled", completed_at: startedAt, output } as const;
+  return (client, repo) => client.rest.checks.update({ ...repo, check_run_id: id, ...change });
 }
 
 /** The record, after asking GitHub about a write that was left in doubt. */
@@ -115,8 +134,12 @@ async function settledRecord(line: Line, author: Author, check: Pick<Check, "com
   return settled;
 }
 
-function digestOf({ state, actions, facts }: Check): string {
-  return digest([state, actions, facts]);
+function placeOf({ repo }: Line, { commit, name }: Check): string {
+  return `${repo.id}/${commit}/${name}`;
+}
+
+function digestOf({ state, actions, facts }: Check, strays: number): string {
+  return digest([state, actions, facts, ...(strays > 0 ? [strays] : [])]);
 }
 
 function markerOf(author: Author, tries: number): string {

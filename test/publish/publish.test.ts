@@ -16,6 +16,7 @@ import {
   ruling,
   settled,
 } from "../support/journal.js";
+import { latch } from "../support/stage.js";
 import { useRig } from "./rig.js";
 
 const scene = useRig();
@@ -265,4 +266,26 @@ it("writes no more once another publisher has taken over", async () => {
   expect([issue.comments().length, await run.isOwed()]).toEqual([1, true]);
   await run.show();
   expect([issue.comments().length, await run.isOwed()]).toEqual([2, false]);
+});
+
+it("writes a check again that a frozen publisher's request has covered", async () => {
+  const { github, repo, base, head, gate } = await pullScene();
+  const run = await gate();
+  const sent = latch();
+  github.fault({
+    repo,
+    route: "POST /repos/{owner}/{repo}/check-runs",
+    delayMs: 1_500,
+    when: () => {
+      sent.open();
+      return true;
+    },
+  });
+  const frozen = run.show();
+  await sent.opened;
+  await run.show(...begun(base, null), reviewed(), settled);
+  await frozen;
+  await run.show();
+  expect(repo.check(head, "Camus review")?.conclusion).toBe("success");
+  expect(repo.checks(head, { all: true }).filter(({ status }) => status !== "completed")).toEqual([]);
 });
