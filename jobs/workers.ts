@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Processor, type Queue, Worker } from "bullmq";
 import type { Notice } from "../schemas/notice.js";
 import type { IntakeParts } from "../src/intake/desk.js";
@@ -14,6 +15,7 @@ export type Stop = () => Promise<void>;
 
 /** A dead process's jobs are taken over within about 15 s, as often as it takes. */
 const TAKEOVER = { lockDuration: 8_000, stalledInterval: 3_000, maxStalledCount: 1_000 };
+const RECONNECT_MS = 500;
 const DISK_SWEEP_MS = 10 * 60_000;
 
 /** The light work, which every process shares in. */
@@ -27,7 +29,7 @@ export async function startClerks(parts: IntakeParts): Promise<Stop> {
     work(parts, queues.sweep, 8, ({ data }) => sweep(data, parts)),
   ];
   await scheduleSweeps(queues);
-  return async () => void (await Promise.all(workers.map((worker) => worker.close())));
+  return async () => void (await Promise.all(workers.map((stop) => stop())));
 }
 
 /** `slots` runs at a time, and as many gates beside them. */
@@ -44,7 +46,7 @@ export function startRunner(parts: RunnerParts, slots: number): Stop {
   void clearDisk();
   return async () => {
     clearInterval(timer);
-    const closed = Promise.all(workers.map((worker) => worker.close()));
+    const closed = Promise.all(workers.map((stop) => stop()));
     leave.abort();
     await closed;
   };
@@ -68,21 +70,31 @@ function oneAtATime(): (key: string, task: () => Promise<void>) => Promise<void>
   };
 }
 
-function work<Data>(
-  { store, log }: IntakeParts,
+export function work<Data>(
+  { store, log }: Pick<IntakeParts, "store" | "log">,
   queue: Queue<Data>,
   concurrency: number,
   processor: Processor<Data>,
-): Worker<Data> {
-  const worker = new Worker(queue.name, processor, {
-    ...TAKEOVER,
-    connection: store.redis,
-    prefix: QUEUE_PREFIX,
-    concurrency,
-  });
-  worker.on("failed", (job, err) => {
-    log.error({ err, queue: queue.name, job: job?.id, run: job?.deduplicationId }, "Job failed");
-  });
-  worker.on("error", (err) => log.debug({ err, queue: queue.name }, "Worker error"));
-  return worker;
+): Stop {
+  const options = { ...TAKEOVER, connection: store.redis, prefix: QUEUE_PREFIX, concurrency };
+  let isStopped = false;
+  const open = (): Worker<Data> => {
+    const opened = new Worker(queue.name, processor, options);
+    opened.on("failed", (job, err) => {
+      log.error({ err, queue: queue.name, job: job?.id, run: job?.deduplicationId }, "Job failed");
+    });
+    opened.on("error", (err) => log.debug({ err, queue: queue.name }, "Worker error"));
+    // A worker rides out every outage of Redis but one that meets its first connection.
+    opened.waitUntilReady().catch(async (err: unknown) => {
+      log.warn({ err, queue: queue.name }, "A worker could not connect, and starts again");
+      await Promise.allSettled([opened.close(true), sleep(RECONNECT_MS)]);
+      if (!isStopped) worker = open();
+    });
+    return opened;
+  };
+  let worker = open();
+  return () => {
+    isStopped = true;
+    return worker.close();
+  };
 }
