@@ -20,8 +20,11 @@ export interface Thread {
   current: Run | null;
 }
 
-export async function readThread({ parts: { store }, repo }: Desk, number: number): Promise<Thread> {
-  const ids = await store.journal.thread(repo.id, number);
+export async function readThread(desk: Desk, number: number): Promise<Thread> {
+  const { store } = desk.parts;
+  const ids = await store.journal.thread(desk.repo.id, number);
+  // Another process has handled this very notice meanwhile. Its run is no rival to refuse for, or to supersede.
+  if (ids.includes(runIdFor(desk))) throw new Overtaken();
   const runs = await store.catalog.some(ids);
   const load = async (summary: { id: string } | undefined): Promise<Run | null> =>
     summary ? store.journal.load(summary.id) : null;

@@ -160,7 +160,8 @@ describe.concurrent("the gate", () => {
     await stage.until(() => repo.check(head, REVIEW)?.output.title === "Waiting for #1 to pass");
     slow.release();
     await stage.idle(repo);
-    expect(states(repo, head)).toEqual({ [REVIEW]: "action_required" });
+    // One says that it fails and the other that it waits, and either may be written last.
+    expect(states(repo, head)[REVIEW]).toMatch(/^(failure|action_required)$/);
     expect(repo.checks(head, { all: true }).map(({ conclusion }) => conclusion)).not.toContain("success");
 
     whole.comment("/camus dismiss F1 it is meant");
