@@ -46,9 +46,7 @@ export async function readPullThread(desk: Desk, pull: Pick<Pull, "number" | "br
   if (own.work || !shared) return own;
   // Its own thread begins with the findings and the brief that it had in the issue's.
   const { catalog, journal } = desk.parts.store;
-  const last = (await catalog.some(shared.ids)).findLast(
-    (run) => run.pull === pull.number && run.kind !== "feature_task",
-  );
+  const last = (await catalog.some(shared.ids)).findLast((run) => run.pull === pull.number);
   return { ...own, work: last ? await journal.load(last.id) : null };
 }
 

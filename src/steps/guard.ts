@@ -2,6 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import type { EventOf, RunEvent } from "../../schemas/events.js";
 import type { Tampering } from "../../schemas/verify.js";
 import { findingKey } from "../loop/ledger.js";
+import type { PreparedRun } from "../loop/run.js";
+import type { Mirror } from "../workspace/mirror.js";
 import { projectOf } from "./checks.js";
 import { obtain } from "./commits.js";
 import { peoplesWork } from "./peoples-work.js";
@@ -22,10 +24,10 @@ export async function guard(context: StepContext): Promise<RunEvent[]> {
   const found = people === run.tip.sha ? [] : await since(people);
   const raisedAgainst = new Map(open.map((finding) => [keyOf(finding), finding.commit]));
   for (const item of found) {
-    const commit = raisedAgainst.get(keyOf(item)) ?? (await lastUntouched(context, people, item.path));
+    const commit = raisedAgainst.get(keyOf(item)) ?? (await lastUntouched(run, project.mirror, people, item.path));
     tampering.push({ ...item, since: commit });
   }
-  for (const commit of new Set(open.map((finding) => finding.commit))) {
+  for (const commit of new Set(open.map((finding) => finding.commit).filter((other) => other !== people))) {
     const raised = open.filter((finding) => finding.commit === commit);
     // What can no longer be looked at is not thereby mended.
     const there = (await obtain(context, project.mirror, commit))
@@ -39,10 +41,9 @@ export async function guard(context: StepContext): Promise<RunEvent[]> {
 }
 
 /** A commit that any runner can fetch, and in which no agent has changed the file. */
-async function lastUntouched({ run, workspaces }: StepContext, people: string, path: string): Promise<string> {
+async function lastUntouched(run: PreparedRun, mirror: Mirror, people: string, path: string): Promise<string> {
   const [first] = run.unvetted ?? [];
   if (!first) return run.origin;
-  const mirror = await workspaces.mirror(run.repo.id);
   const [theirs, atOrigin] = await Promise.all([people, run.origin].map((commit) => mirror.readFile(commit, path)));
   return isDeepStrictEqual(theirs, atOrigin) ? run.origin : first.from;
 }

@@ -20,7 +20,7 @@ export const node: Stack = {
     const project = await readNodeProject(tree, folder);
     if (!project) return [];
     const manager = await managerOf(tree, project.root);
-    const later = (await readNodeProject(change, folder))?.members ?? [];
+    const later = (change === tree ? project : await readNodeProject(change, folder))?.members ?? [];
     const run = (script: string): string[] => scriptCommands(project, manager, script, later);
     // A script named `types` may just as well write declarations.
     const names = project.own.scripts.get("types")?.includes("--noEmit") ? [...TYPE_SCRIPTS, "types"] : TYPE_SCRIPTS;
